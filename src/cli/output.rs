@@ -1,0 +1,139 @@
+//! Where data goes: standard output, or a file that gets its name only once it is whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::os::fd::AsFd;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use flate2::write::GzEncoder;
+
+const BUFFER: usize = 64 << 10;
+
+/// How a run ended, as far as its output file is concerned.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// The file gets its name.
+    Whole,
+    /// The work stays in `FILE.partial`.
+    Partial,
+    /// Nothing stays.
+    Abandoned,
+}
+
+/// A writer that must be told when nothing more comes.
+trait Finish: Write + Send {
+    fn finish(&mut self) -> io::Result<()>;
+}
+
+impl Finish for File {
+    fn finish(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Finish for GzEncoder<File> {
+    fn finish(&mut self) -> io::Result<()> {
+        self.try_finish()
+    }
+}
+
+impl Finish for zstd::Encoder<'static, File> {
+    fn finish(&mut self) -> io::Result<()> {
+        self.do_finish()
+    }
+}
+
+/// The output of a run. Clones share one buffer, and each `write` takes a lock.
+#[derive(Clone)]
+pub struct Output {
+    writer: Arc<Mutex<BufWriter<Box<dyn Finish>>>>,
+    /// The file being written and the name that it will get.
+    rename: Option<(PathBuf, PathBuf)>,
+    is_terminal: bool,
+}
+
+impl Output {
+    pub(super) fn open(path: Option<&Path>) -> io::Result<Self> {
+        let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
+            // `Stdout` would search all that we write for line ends.
+            let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+            widen_pipe(&file);
+            return Ok(Self::new(file.is_terminal(), Box::new(file), None));
+        };
+        // Devices and pipes cannot be renamed into place, and a link should stay a link.
+        let is_device = path.starts_with("/dev/fd")
+            || path == Path::new("/dev/stdout")
+            || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file());
+        let rename = (!is_device).then(|| {
+            let target =
+                if path.is_symlink() { fs::canonicalize(path).unwrap_or_else(|_| path.into()) } else { path.into() };
+            let mut partial = target.clone().into_os_string();
+            partial.push(".partial");
+            (PathBuf::from(partial), target)
+        });
+        let file = File::create(rename.as_ref().map_or(path, |(partial, _)| partial))
+            .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))?;
+        let writer: Box<dyn Finish> = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("gz") => Box::new(GzEncoder::new(file, flate2::Compression::default())),
+            Some("zst" | "zstd") => {
+                let mut encoder = zstd::Encoder::new(file, 0)?;
+                encoder.include_checksum(true)?;
+                Box::new(encoder)
+            }
+            _ => Box::new(file),
+        };
+        Ok(Self::new(false, writer, rename))
+    }
+
+    fn new(is_terminal: bool, writer: Box<dyn Finish>, rename: Option<(PathBuf, PathBuf)>) -> Self {
+        Self { writer: Arc::new(Mutex::new(BufWriter::with_capacity(BUFFER, writer))), rename, is_terminal }
+    }
+
+    /// Whether a person is watching.
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    pub(super) fn partial_path(&self) -> Option<&Path> {
+        self.rename.as_ref().map(|(partial, _)| partial.as_path())
+    }
+
+    pub(super) fn close(&self, ending: Ending) -> io::Result<()> {
+        let mut writer = self.lock();
+        let written = writer.flush().and_then(|()| writer.get_mut().finish()).map_err(describe);
+        let Some((partial, target)) = &self.rename else { return written };
+        let outcome = written.and_then(|()| if ending == Ending::Whole { fs::rename(partial, target) } else { Ok(()) });
+        if outcome.is_err() || ending == Ending::Abandoned {
+            // The first error is the one to report.
+            let _ = fs::remove_file(partial);
+        }
+        outcome
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BufWriter<Box<dyn Finish>>> {
+        self.writer.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.lock().write_all(bytes).map(|()| bytes.len()).map_err(describe)
+    }
+
+    /// A file has no reader yet, and a flush would change its compressed bytes.
+    fn flush(&mut self) -> io::Result<()> {
+        if self.rename.is_some() { Ok(()) } else { self.lock().flush().map_err(describe) }
+    }
+}
+
+fn describe(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write the output: {error}"))
+}
+
+/// With the default 64 KiB, the stages of a pipeline spend their time waking each other.
+fn widen_pipe(file: &File) {
+    // This fails, harmlessly, on anything but a pipe.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
+}

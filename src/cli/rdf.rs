@@ -1,0 +1,1 @@
+//! The flags that tools share for reading and writing RDF.

@@ -1,0 +1,173 @@
+//! From command-line arguments to streams: files, folders and standard input.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use url::Url;
+
+use super::Stream;
+use crate::report::{Class, Kind, Meter, Position, Report};
+
+/// An input that is missing, cannot be opened or fails midway.
+pub static UNREADABLE: Kind = Kind::new(Class::Loss, "unreadable-input");
+/// An input that the user named and that this tool does not read.
+pub static WRONG_KIND: Kind = Kind::new(Class::Loss, "wrong-kind-of-input");
+/// A file in a folder that this tool does not read.
+pub static OTHER_FILE: Kind = Kind::new(Class::Skip, "other-file");
+
+/// One file, or standard input.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// What reports call it.
+    pub name: Arc<str>,
+    /// `None` is standard input.
+    pub path: Option<PathBuf>,
+    /// Its path inside the folder that the user named, if it was found in one.
+    pub in_folder: Option<PathBuf>,
+}
+
+impl Source {
+    fn file(path: PathBuf, in_folder: Option<PathBuf>) -> Self {
+        Self { name: path.to_string_lossy().into(), path: Some(path), in_folder }
+    }
+
+    /// Opens the input and undoes its compression.
+    pub fn open(&self, meter: &Meter) -> io::Result<Stream> {
+        let meter = meter.clone();
+        match &self.path {
+            Some(path) => Stream::decompressed(Metered { reader: File::open(path)?, meter }),
+            None => Stream::decompressed(Metered { reader: io::stdin(), meter }),
+        }
+    }
+
+    /// The extension in lower case, without that of compression; empty if there is none.
+    pub fn extension(&self) -> String {
+        self.path.as_deref().map(format_extension).unwrap_or_default()
+    }
+
+    /// The address of this input: `base`, or its path under `base` if it is in a folder,
+    /// or else its `file:` URL. Standard input has none but `base`.
+    pub fn address(&self, base: Option<&str>) -> Option<String> {
+        match (base, &self.in_folder) {
+            (Some(base), None) => Some(base.to_owned()),
+            (Some(base), Some(inner)) => {
+                let inner = Url::from_file_path(Path::new("/").join(inner)).ok()?;
+                Some(format!("{}{}", base.trim_end_matches('/'), inner.path()))
+            }
+            (None, _) => {
+                let url = Url::from_file_path(std::path::absolute(self.path.as_ref()?).ok()?).ok()?;
+                // Parsing takes out `..` segments.
+                Url::parse(url.as_str()).ok().map(String::from)
+            }
+        }
+    }
+
+    /// Reports that this input is `what` (such as "an xz archive") and not the `wanted` kind.
+    pub fn refuse(&self, what: &str, wanted: &str, report: &mut Report) {
+        let kind = if self.in_folder.is_some() { &OTHER_FILE } else { &WRONG_KIND };
+        report.note(kind, Position::Unknown, format_args!("this is {what}, not {wanted}"));
+    }
+}
+
+/// The extension that names a file's format: `nq` for `a.NQ.gz`.
+pub fn format_extension(path: &Path) -> String {
+    let extension = |path: &Path| path.extension().map(|text| text.to_string_lossy().to_ascii_lowercase());
+    match extension(path).as_deref() {
+        Some("gz" | "zst" | "zstd") => extension(&path.with_extension("")).unwrap_or_default(),
+        other => other.unwrap_or_default().to_owned(),
+    }
+}
+
+struct Metered<R> {
+    reader: R,
+    meter: Meter,
+}
+
+impl<R: Read> Read for Metered<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.reader.read(out).inspect(|&count| self.meter.add(count))
+    }
+}
+
+/// The inputs that some arguments name. Folders are walked in the byte order of their paths.
+///
+/// Memory grows with the entries of the folders on one path, not with the whole tree.
+pub struct Sources {
+    /// What is still to come, last first.
+    pending: Vec<Source>,
+    several: bool,
+}
+
+impl Sources {
+    /// No argument means standard input, as does `-`.
+    pub fn new(arguments: &[PathBuf]) -> Self {
+        let standard_input = || Source { name: "-".into(), path: None, in_folder: None };
+        let source = |path: &PathBuf| match path.as_os_str() == "-" {
+            true => standard_input(),
+            false => Source::file(path.clone(), None),
+        };
+        let mut pending: Vec<_> = arguments.iter().rev().map(source).collect();
+        if pending.is_empty() {
+            pending.push(standard_input());
+        }
+        let several = pending.len() > 1 || pending[0].path.as_deref().is_some_and(Path::is_dir);
+        Self { pending, several }
+    }
+
+    /// Whether there are several arguments or a folder, however many files that comes to.
+    pub fn are_several(&self) -> bool {
+        self.several
+    }
+
+    /// The next input, which also becomes the source of the report's notes.
+    pub fn next(&mut self, report: &mut Report) -> Option<Source> {
+        loop {
+            let source = self.pending.pop()?;
+            report.set_source(&source.name);
+            let Some(path) = &source.path else { return Some(source) };
+            match fs::metadata(path) {
+                Err(error) => report.note(&UNREADABLE, Position::Unknown, error),
+                Ok(metadata) if metadata.is_file() => return Some(source),
+                // Links to folders can form a loop, and opening a stray FIFO would hang.
+                Ok(metadata) if source.in_folder.is_some() && (!metadata.is_dir() || path.is_symlink()) => {
+                    report.note(&OTHER_FILE, Position::Unknown, "not a regular file or folder");
+                }
+                Ok(metadata) if !metadata.is_dir() => return Some(source),
+                Ok(_) => {
+                    if let Err(error) = self.enter(path, source.in_folder.as_deref().unwrap_or(Path::new(""))) {
+                        report.note(&UNREADABLE, Position::Unknown, error);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The next input that opens. Those that do not are reported.
+    pub fn open_next(&mut self, report: &mut Report) -> Option<(Source, Stream)> {
+        loop {
+            let source = self.next(report)?;
+            match source.open(report.meter()) {
+                Ok(stream) => return Some((source, stream)),
+                Err(error) => report.note(&UNREADABLE, Position::Unknown, error),
+            }
+        }
+    }
+
+    fn enter(&mut self, folder: &Path, inner: &Path) -> io::Result<()> {
+        let mut entries = Vec::new();
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            entries.push((entry.file_name(), entry.file_type()?.is_dir()));
+        }
+        // A folder sorts as its name and a slash, so that whole paths come in byte order.
+        fn key(name: &OsStr, is_folder: bool) -> impl Iterator<Item = u8> {
+            name.as_encoded_bytes().iter().copied().chain(is_folder.then_some(b'/'))
+        }
+        entries.sort_unstable_by(|a, b| key(&b.0, b.1).cmp(key(&a.0, a.1)));
+        self.pending.extend(entries.iter().map(|(name, _)| Source::file(folder.join(name), Some(inner.join(name)))));
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! A buffered reader that can look ahead, with compression undone.
+
+use std::io::{self, BufRead, Read};
+
+use super::members::{Gzip, MemberOffset, Members, Zstd};
+
+const PLAIN_BUFFER: usize = 128 << 10;
+/// Holds most members whole, so their checksum is known before their first byte is used.
+const MEMBER_BUFFER: usize = 1 << 20;
+
+/// The bytes of one input.
+///
+/// A failed read is not always the end: after [`Damage`](super::Damage), reading goes on
+/// at the next gzip member or zstd frame. After any other error the stream is at its end.
+pub struct Stream {
+    reader: Box<dyn Read + Send>,
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    /// An error met while looking ahead, due once the buffer is used up.
+    error: Option<io::Error>,
+    ended: bool,
+    consumed: u64,
+    member: Option<MemberOffset>,
+}
+
+impl Stream {
+    /// Reads `reader` as it is.
+    pub fn plain(reader: impl Read + Send + 'static) -> Self {
+        Self::with_buffer(Box::new(reader), PLAIN_BUFFER, None)
+    }
+
+    /// Reads `reader`, undoing gzip and zstd, which are recognised by content.
+    pub fn decompressed(reader: impl Read + Send + 'static) -> io::Result<Self> {
+        let mut stream = Self::plain(reader);
+        // Twice, because downloads are sometimes compressed again on the way.
+        for _ in 0..2 {
+            let offset = MemberOffset::default();
+            let reader: Box<dyn Read + Send> = match stream.peek(4) {
+                [0x1F, 0x8B, ..] => Box::new(Members::new(stream, Gzip::default(), offset.clone())),
+                [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+                    let codec = Zstd::for_stream(&mut stream)?;
+                    Box::new(Members::new(stream, codec, offset.clone()))
+                }
+                _ => break,
+            };
+            stream = Self::with_buffer(reader, MEMBER_BUFFER, Some(offset));
+        }
+        Ok(stream)
+    }
+
+    fn with_buffer(reader: Box<dyn Read + Send>, size: usize, member: Option<MemberOffset>) -> Self {
+        Self { reader, buffer: vec![0; size], start: 0, end: 0, error: None, ended: false, consumed: 0, member }
+    }
+
+    /// The buffered bytes: at least `wanted`, unless the input ends or fails first.
+    pub fn peek(&mut self, wanted: usize) -> &[u8] {
+        while self.end - self.start < wanted && !self.ended && self.error.is_none() {
+            self.buffer.copy_within(self.start..self.end, 0);
+            self.end -= std::mem::take(&mut self.start);
+            if self.buffer.len() < wanted {
+                self.buffer.resize(wanted, 0);
+            }
+            let outcome = self.reader.read(&mut self.buffer[self.end..]);
+            self.end += self.settle(outcome);
+        }
+        &self.buffer[self.start..self.end]
+    }
+
+    /// Where the next byte is in the file as stored; if compressed, where its member starts.
+    pub fn offset(&self) -> u64 {
+        self.member.as_ref().map_or(self.consumed, MemberOffset::get)
+    }
+
+    fn settle(&mut self, outcome: io::Result<usize>) -> usize {
+        match outcome {
+            Ok(count) => {
+                self.ended = count == 0;
+                return count;
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => {
+                self.ended = super::Damage::of(&error).is_none();
+                self.error = Some(error);
+            }
+        }
+        0
+    }
+}
+
+impl BufRead for Stream {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.peek(1).is_empty()
+            && let Some(error) = self.error.take()
+        {
+            return Err(error);
+        }
+        Ok(&self.buffer[self.start..self.end])
+    }
+
+    fn consume(&mut self, amount: usize) {
+        self.start += amount;
+        self.consumed += amount as u64;
+    }
+}
+
+impl Read for Stream {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        let idle = self.start == self.end && !self.ended && self.error.is_none();
+        if idle && out.len() >= self.buffer.len() {
+            let outcome = self.reader.read(out);
+            let count = self.settle(outcome);
+            self.consumed += count as u64;
+            if count > 0 {
+                return Ok(count);
+            }
+        }
+        let count = self.fill_buf()?.read(out)?;
+        self.consume(count);
+        Ok(count)
+    }
+}

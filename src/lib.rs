@@ -1,0 +1,13 @@
+//! Streaming conversion of messy HTML into XML, PYX and RDF, and SPARQL over the result.
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod cli;
+pub mod input;
+pub mod merge;
+pub mod query;
+pub mod rdf;
+pub mod report;
+mod scan;
+mod spill;

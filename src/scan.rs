@@ -1,0 +1,96 @@
+//! Sixteen bytes at a time, for runs too short to repay a call into `memchr`.
+//!
+//! SSE2 and NEON are part of every x86-64 and ARM64, so nothing is detected here.
+
+use wide::u8x16;
+
+pub(crate) const WIDTH: usize = 16;
+
+/// Sixteen bytes of input, or a verdict on each of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Block(u8x16);
+
+impl Block {
+    /// The bytes from `at` on, padded with zeros past the end of `bytes`.
+    #[inline(always)]
+    pub(crate) fn load(bytes: &[u8], at: usize) -> Self {
+        match bytes.get(at..at + WIDTH).and_then(<[u8]>::first_chunk) {
+            Some(block) => Self(u8x16::new(*block)),
+            None => Self::load_tail(bytes, at),
+        }
+    }
+
+    #[cold]
+    fn load_tail(bytes: &[u8], at: usize) -> Self {
+        let tail = bytes.get(at..).unwrap_or_default();
+        let mut block = [0; WIDTH];
+        block[..tail.len()].copy_from_slice(tail);
+        Self(u8x16::new(block))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is(self, byte: u8) -> Self {
+        Self(self.0.simd_eq(u8x16::splat(byte)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_most(self, byte: u8) -> Self {
+        Self(self.0.min(u8x16::splat(byte)).simd_eq(self.0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn within(self, first: u8, last: u8) -> Self {
+        Self(self.0 - u8x16::splat(first)).at_most(last - first)
+    }
+
+    /// One bit for each byte that a test matched, the first byte lowest.
+    #[inline(always)]
+    pub(crate) fn mask(self) -> u32 {
+        self.0.to_bitmask()
+    }
+
+    #[inline(always)]
+    pub(crate) fn to_array(self) -> [u8; WIDTH] {
+        self.0.to_array()
+    }
+}
+
+impl std::ops::BitOr for Block {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl std::ops::BitAnd for Block {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl std::ops::Not for Block {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+/// The index of the first byte from `at` on that `test` matches, or the length of `bytes`.
+#[inline(always)]
+pub(crate) fn find(bytes: &[u8], mut at: usize, test: impl Fn(Block) -> Block) -> usize {
+    while at < bytes.len() {
+        let mask = test(Block::load(bytes, at)).mask();
+        if mask != 0 {
+            return bytes.len().min(at + mask.trailing_zeros() as usize);
+        }
+        at += WIDTH;
+    }
+    bytes.len()
+}

@@ -1,0 +1,1 @@
+//! The one external sorter, shared by merge and query.
