@@ -4,10 +4,15 @@
 
 #[doc(hidden)]
 pub mod cli;
+pub mod extract;
+pub mod grddl;
 pub mod input;
 pub mod merge;
 pub mod query;
 pub mod rdf;
 pub mod report;
 mod scan;
+pub mod soup;
 mod spill;
+pub mod tree;
+pub mod validate;

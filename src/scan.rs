@@ -43,6 +43,17 @@ impl Block {
         Self(self.0 - u8x16::splat(first)).at_most(last - first)
     }
 
+    /// The first `count` bytes, with zeros after them.
+    #[inline(always)]
+    pub(crate) fn first(self, count: usize) -> Self {
+        const ONES_THEN_ZEROS: [u8; 2 * WIDTH] = {
+            let mut bytes = [0; 2 * WIDTH];
+            bytes.split_at_mut(WIDTH).0.copy_from_slice(&[0xFF; WIDTH]);
+            bytes
+        };
+        self & Self::load(&ONES_THEN_ZEROS, WIDTH - count.min(WIDTH))
+    }
+
     /// One bit for each byte that a test matched, the first byte lowest.
     #[inline(always)]
     pub(crate) fn mask(self) -> u32 {

@@ -6,8 +6,15 @@ mod manual;
 mod output;
 mod run;
 
+pub mod dom2rdf;
+pub mod erdf;
+pub mod extract;
+pub mod grddl_links;
+pub mod html2rdf;
+pub mod mf2rdf;
 pub mod ntmerge;
 pub mod rdf;
+pub mod soupfix;
 pub mod sparql_lite;
 
 pub use flags::{CommonFlags, parse_address, parse_size};

@@ -12,7 +12,8 @@ use std::path::{Path, PathBuf};
 pub fn shared(path: &str) -> PathBuf {
     let default = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
     let path = std::env::var_os("SHARED").map_or_else(default, PathBuf::from).join(path);
-    path.canonicalize().unwrap_or_else(|_| panic!("{} is missing; set SHARED to the folder with suites/", path.display()))
+    path.canonicalize()
+        .unwrap_or_else(|_| panic!("{} is missing; set SHARED to the folder with suites/", path.display()))
 }
 
 /// The score of one suite.

@@ -1,0 +1,1 @@
+//! What the extracting tools share on the command line.

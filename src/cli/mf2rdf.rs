@@ -1,0 +1,1 @@
+//! The flags of `mf2rdf`.

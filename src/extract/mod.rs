@@ -1,0 +1,1 @@
+//! Extractors: a module a syntax, each a visitor that gives triples.

@@ -1,0 +1,1 @@
+//! GRDDL: discovery and transformation.

@@ -1,0 +1,1 @@
+//! Rules that find markup mistakes, and the fixes for them.
