@@ -39,3 +39,24 @@ pub const RDFS_SEE_ALSO: &str = "http://www.w3.org/2000/01/rdf-schema#seeAlso";
 pub const XSD_STRING: &str = "http://www.w3.org/2001/XMLSchema#string";
 /// `xsd:integer`
 pub const XSD_INTEGER: &str = "http://www.w3.org/2001/XMLSchema#integer";
+
+/// The namespace of `rdf:`
+pub const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+/// `owl:sameAs`
+pub const OWL_SAME_AS: &str = "http://www.w3.org/2002/07/owl#sameAs";
+
+/// The names in `rdf:` that belong, or once belonged, to the syntax of RDF/XML.
+pub(super) const RDF_SYNTAX_NAMES: [&str; 12] = [
+    "RDF",
+    "Description",
+    "ID",
+    "about",
+    "parseType",
+    "resource",
+    "li",
+    "nodeID",
+    "datatype",
+    "aboutEach",
+    "aboutEachPrefix",
+    "bagID",
+];
