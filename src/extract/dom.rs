@@ -1,0 +1,1 @@
+//! The element tree itself as RDF.

@@ -1,0 +1,1 @@
+//! Microformats 1 and 2.

@@ -1,0 +1,1 @@
+//! The syntaxes that `-e` picks from, and their extractors.
