@@ -182,3 +182,15 @@ pub(super) fn push_character(out: &mut Vec<u8>, character: char) {
         _ => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
     }
 }
+
+/// Whether the lexical form of `term`, if it has one, is at most `limit` bytes long when escaped.
+#[inline]
+pub(super) fn fits(term: Term<'_>, limit: usize) -> bool {
+    let escaped_length = |c: char| match c {
+        _ if has_numeric_escape(c) => 6,
+        '\0'..' ' | '"' | '\\' => 2,
+        _ => c.len_utf8(),
+    };
+    let Term::Literal(Literal { value, .. }) = term else { return true };
+    value.len() <= limit / 6 || value.chars().map(escaped_length).sum::<usize>() <= limit
+}

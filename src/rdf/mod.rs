@@ -5,10 +5,15 @@ mod format;
 pub mod iri;
 pub mod language;
 mod names;
+mod read;
 mod term;
 pub mod vocabulary;
 mod write;
 
 pub use format::Format;
+pub use read::{
+    BAD_LINE, Block, LINE_LIMIT, Line, LineSink, MENDED_ESCAPE, MakeRoom, NextReader, REJECTED_LINE, ReadOptions,
+    Reader, Rejects, is_rdf, read_parallel, readers,
+};
 pub use term::{Annotation, GlobalLabel, Literal, Quad, Sink, Term};
 pub use write::{UNWRITABLE, Writer};

@@ -1,0 +1,297 @@
+//! The readers of RDF formats.
+//!
+//! Whatever its format, an input is cut into [`Block`]s, one after another. Any thread can turn a
+//! block into canonical [`Line`]s. Lines that are canonical already are passed on where they lie.
+
+mod context;
+mod delivery;
+mod line;
+mod mend;
+mod ntriples;
+mod parallel;
+mod recognise;
+mod relay;
+mod statements;
+mod text;
+mod tokens;
+mod turtle;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use line::Line;
+pub use parallel::{LineSink, NextReader, read_parallel};
+pub use recognise::is_rdf;
+pub use text::MakeRoom;
+pub use tokens::MENDED_ESCAPE;
+
+use self::context::Context;
+use self::delivery::{Delivery, Input};
+use self::recognise::{Guess, Verdict, recognise};
+use self::relay::{Relay, Stop};
+use self::statements::Piece;
+use self::text::{Chunk, Text};
+use self::tokens::Repairs;
+use super::iri::Base;
+use super::{Format, Sink};
+use crate::input::{Content, Source, Sources, Stream};
+use crate::report::{Class, Kind, Position, Report};
+
+/// A line or statement that breaks its format's rules.
+pub static BAD_LINE: Kind = Kind::new(Class::Loss, "bad-line");
+/// A bad line that is kept with the rejects.
+pub static REJECTED_LINE: Kind = Kind::new(Class::Drop, "rejected-line");
+/// A line or statement that is too long for the memory budget.
+pub static LINE_LIMIT: Kind = Kind::new(Class::Loss, "line-limit");
+
+/// Where bad lines are kept.
+pub type Rejects = Arc<Mutex<dyn Write + Send>>;
+
+/// How to read RDF.
+#[derive(Clone)]
+pub struct ReadOptions {
+    /// The format of every input; by default, each is recognised.
+    pub format: Option<Format>,
+    /// The base for relative IRIs, in place of a file's own address.
+    pub base: Option<String>,
+    /// Whether to mend IRIs, language tags and escapes, unless the report is strict.
+    pub repair: bool,
+    /// Takes bad lines, which are then no loss.
+    pub rejects: Option<Rejects>,
+    /// The longest line or statement, in bytes. Reading one takes up to three times as much memory.
+    pub line_limit: usize,
+}
+
+impl ReadOptions {
+    /// The defaults for a memory budget of so many bytes.
+    pub fn for_memory(memory: usize) -> Self {
+        Self {
+            format: None,
+            base: None,
+            repair: false,
+            rejects: None,
+            line_limit: (memory / 4).clamp(1 << 20, 1 << 30),
+        }
+    }
+}
+
+impl Default for ReadOptions {
+    fn default() -> Self {
+        Self::for_memory(256 << 20)
+    }
+}
+
+enum Syntax {
+    Lines(Option<Guess>),
+    /// With the context after the last block, and the number of pieces so far.
+    Statements(Context, u64),
+}
+
+/// One input of RDF.
+pub struct Reader {
+    input: Arc<Input>,
+    text: Text,
+    syntax: Syntax,
+    rejects: Option<Rejects>,
+    stop: Stop,
+}
+
+impl Reader {
+    /// Reads `stream` as `format`, whatever `options` say of format and base.
+    ///
+    /// With a `scope`, a number that no other input has, blank nodes are relabelled so that only
+    /// global ones are shared with other inputs. Notes are about the report's current source.
+    pub fn new(
+        stream: Stream,
+        format: Format,
+        base: Option<&str>,
+        scope: Option<u64>,
+        options: &ReadOptions,
+        report: &Report,
+    ) -> Self {
+        Self::start(stream, false, Input::new(format, base, scope, options, report), options, report)
+    }
+
+    /// Like [`Self::new`], with the format and base of `source`. An input that is not RDF is refused by name.
+    pub fn open(
+        source: &Source,
+        mut stream: Stream,
+        scope: Option<u64>,
+        options: &ReadOptions,
+        report: &mut Report,
+    ) -> Option<Self> {
+        let verdict = match options.format {
+            None => recognise(source, &mut stream),
+            Some(format) => match Content::of_stream(&mut stream) {
+                Content::Binary(what) => Verdict::Other(what),
+                _ => Verdict::Format(format),
+            },
+        };
+        let format = match verdict {
+            Verdict::Format(format) => Some(format),
+            Verdict::Statements => None,
+            Verdict::Text if source.in_folder.is_none() || Format::from_extension(&source.extension()).is_some() => {
+                None
+            }
+            Verdict::Text => return refuse(source, "text", report),
+            Verdict::Other(what) => return refuse(source, what, report),
+        };
+        let has_base = options.base.is_some() || !matches!(format, Some(Format::NTriples | Format::NQuads));
+        let base = has_base.then(|| source.address(options.base.as_deref())).flatten();
+        let input = Input::new(format.unwrap_or(Format::NQuads), base.as_deref(), scope, options, report);
+        let may_stall = !source.path.as_deref().is_some_and(Path::is_file);
+        let mut reader = Self::start(stream, may_stall, input, options, report);
+        if format.is_none() {
+            let named_base = options.base.as_deref().and_then(Base::new);
+            reader.syntax = Syntax::Lines(Some(Guess::new(Context::new(named_base.as_ref()))));
+        }
+        Some(reader)
+    }
+
+    fn start(stream: Stream, may_stall: bool, input: Input, options: &ReadOptions, _report: &Report) -> Self {
+        let stop = Stop::default();
+        let text = match may_stall {
+            true => Text::new(Relay::of_stream(stream, stop.clone()), options.line_limit),
+            false => Text::new(stream, options.line_limit),
+        };
+        let syntax = match input.format {
+            Format::Turtle | Format::TriG => Syntax::Statements(Context::new(input.base.as_ref()), 0),
+            _ => Syntax::Lines(None),
+        };
+        Self { input: Arc::new(input), text, syntax, rejects: options.rejects.clone(), stop }
+    }
+
+    /// Gives every quad to `sink`, and says whether the whole input was good. Errors are the sink's.
+    pub fn read_into(mut self, sink: &mut dyn Sink, report: &mut Report) -> io::Result<bool> {
+        let (mut block, mut scratch, mut own) = (Block::default(), String::new(), report.fork());
+        let mut read_all = || {
+            while self.next_block(&mut block, &mut |_| Ok(()), &mut own)? {
+                block.read(&mut own, &mut |line| sink.quad(&line.quad(&mut scratch)))?;
+                block.finish()?;
+            }
+            Ok(())
+        };
+        let outcome = read_all().map(|()| !own.has_failed());
+        report.absorb(own);
+        outcome
+    }
+
+    /// Fills `block` with what comes next, or returns false at the end. Errors are those of `room`.
+    pub fn next_block(&mut self, block: &mut Block, room: MakeRoom<'_>, report: &mut Report) -> io::Result<bool> {
+        block.pieces.clear();
+        block.context = None;
+        if let Syntax::Lines(guess) = &mut self.syntax {
+            self.text.lines(&mut block.chunk, room, report)?;
+            if let Some(start) = guess.as_mut().and_then(|guess| guess.turtle_start(block.chunk.bytes())) {
+                self.text.cut(&mut block.chunk, start);
+                self.syntax = Syntax::Statements(Context::new(self.input.base.as_ref()), 0);
+            }
+        } else {
+            block.chunk.clear();
+        }
+        let mut has_more = !block.chunk.bytes().is_empty();
+        if let (false, Syntax::Statements(context, count)) = (has_more, &mut self.syntax) {
+            self.text.statements(&mut block.chunk, &mut block.pieces, room, report)?;
+            block.context = Some((context.clone(), *count));
+            for &(piece, start, end) in &block.pieces {
+                if !matches!(piece, Piece::Triples | Piece::LastTriples) {
+                    // Whoever reads the block meets the same mistakes, and reports them.
+                    let text = &block.chunk.bytes()[start..end];
+                    let _ = context.follow(piece, text, *count, &mut Repairs::new(self.input.repair));
+                }
+                *count += 1;
+            }
+            has_more = !block.pieces.is_empty();
+            if !has_more && context.graph.take().is_some() && !self.stop.is_raised() {
+                report.note(&BAD_LINE, Position::Line(block.chunk.first_line), "the last graph is not closed");
+            }
+        }
+        block.input = Some(self.input.clone());
+        block.rejects.clone_from(&self.rejects);
+        Ok(has_more)
+    }
+}
+
+impl Input {
+    fn new(format: Format, base: Option<&str>, scope: Option<u64>, options: &ReadOptions, report: &Report) -> Self {
+        Self {
+            name: report.origin.source.clone(),
+            format,
+            base: base.and_then(Base::mended),
+            scope: scope.map(|number| number.to_string()),
+            repair: options.repair && !report.is_strict(),
+            line_limit: options.line_limit,
+        }
+    }
+}
+
+fn refuse(source: &Source, what: &str, report: &mut Report) -> Option<Reader> {
+    source.refuse(what, "RDF", report);
+    None
+}
+
+/// The readers of all `sources` that are RDF. Several inputs get a scope each, unless `keep_labels` is set.
+pub fn readers(
+    mut sources: Sources,
+    keep_labels: bool,
+    options: &ReadOptions,
+) -> impl FnMut(&mut Report) -> Option<Reader> + Send {
+    let mut number = 0;
+    move |report| {
+        loop {
+            let (source, stream) = sources.open_next(report)?;
+            let scope = (sources.are_several() && !keep_labels).then_some(number + 1);
+            if let Some(reader) = Reader::open(&source, stream, scope, options, report) {
+                number += 1;
+                return Some(reader);
+            }
+        }
+    }
+}
+
+/// A part of an input that can be read by itself: about 256 KiB, or one longer line or statement.
+#[derive(Default)]
+pub struct Block {
+    input: Option<Arc<Input>>,
+    chunk: Chunk,
+    /// For Turtle and TriG: the pieces, their context, and the number of the first.
+    pieces: Vec<(Piece, usize, usize)>,
+    context: Option<(Context, u64)>,
+    rejects: Option<Rejects>,
+    rejected: Vec<u8>,
+}
+
+impl Block {
+    /// Gives each good line to `take`, and reports the bad ones. Call [`Self::finish`] next.
+    pub fn read(&mut self, report: &mut Report, take: &mut dyn FnMut(&Line<'_>) -> io::Result<()>) -> io::Result<()> {
+        let Some(input) = self.input.take() else { return Ok(()) };
+        report.origin.source = input.name.clone();
+        let rejects = self.rejects.as_ref().map(|_| &mut self.rejected);
+        let mut delivery =
+            Delivery { input: &input, take, report, rejects, count: 0, confined: String::new(), respelled: Vec::new() };
+        let outcome = match self.context.take() {
+            Some((context, first)) => {
+                turtle::Statements::new(context, &mut delivery).read(&self.chunk, &self.pieces, first)
+            }
+            None => delivery.lines(self.chunk.bytes(), self.chunk.first_line),
+        };
+        delivery.report.count("statements read", delivery.count);
+        outcome
+    }
+
+    /// Writes out the lines that were rejected, and gives back the memory that a long line took.
+    pub fn finish(&mut self) -> io::Result<()> {
+        self.chunk.clear();
+        let Some(rejects) = self.rejects.as_ref().filter(|_| self.has_rejects()) else { return Ok(()) };
+        rejects.lock().unwrap_or_else(PoisonError::into_inner).write_all(&std::mem::take(&mut self.rejected))
+    }
+
+    fn has_rejects(&self) -> bool {
+        !self.rejected.is_empty()
+    }
+
+    fn is_oversized(&self) -> bool {
+        self.chunk.is_oversized()
+    }
+}

@@ -1,0 +1,151 @@
+//! Which RDF format an input is in, judged by its first bytes and its extension.
+
+use encoding_rs::UTF_8;
+use quick_xml::events::Event;
+
+use super::Line;
+use super::context::Context;
+use super::ntriples::Respeller;
+use super::tokens::Repairs;
+use super::turtle;
+use crate::input::{Content, Source, Stream};
+use crate::rdf::Format;
+use crate::rdf::vocabulary::RDF;
+
+/// How far into an input the signs of its format are looked for.
+const SAMPLE: usize = 64 << 10;
+
+pub(super) enum Verdict {
+    Format(Format),
+    /// Statements in one of the text formats.
+    Statements,
+    /// Text that does not open like RDF, but whose first line may just be bad.
+    Text,
+    /// Something else, such as "an HTML page".
+    Other(&'static str),
+}
+
+/// Whether the input is RDF rather than a page or anything else. Nothing is consumed.
+pub fn is_rdf(source: &Source, stream: &mut Stream) -> bool {
+    matches!(recognise(source, stream), Verdict::Format(_) | Verdict::Statements)
+}
+
+pub(super) fn recognise(source: &Source, stream: &mut Stream) -> Verdict {
+    let extension = source.extension();
+    let named = Format::from_extension(&extension).filter(|_| extension != "xml");
+    let content = Content::of_stream(stream);
+    let is_long_wait = matches!(content, Content::Xml | Content::Markup) || stream.peek(1).starts_with(b"#");
+    let head = stream.peek(if is_long_wait && content != Content::Rdf { SAMPLE } else { 1 });
+    let head = UTF_8.decode(&head[..head.len().min(if content == Content::Rdf { 0 } else { SAMPLE })]).0;
+    let mut text = head.trim_ascii_start();
+    while let Some(comment) = text.strip_prefix('#') {
+        text = comment.trim_start_matches(|c| c != '\n' && c != '\r').trim_ascii_start();
+    }
+    let is_text_format = matches!(named, Some(Format::NTriples | Format::NQuads | Format::Turtle | Format::TriG));
+    match (content, named) {
+        (Content::Binary(what), _) => Verdict::Other(what),
+        (Content::Warc | Content::Arc, _) => Verdict::Other("a web archive (html2rdf reads those)"),
+        (Content::Xml, _) => judge_markup(text, named),
+        (Content::Markup, _) if opens_with_tag(text, is_text_format) => judge_markup(text, named),
+        // What we write by default may hold quads, whatever file it is sent to.
+        (_, Some(Format::NTriples)) => Verdict::Format(Format::NQuads),
+        (_, Some(format)) if is_text_format => Verdict::Format(format),
+        (Content::Pyx, _) => Verdict::Other("PYX (html2rdf reads that)"),
+        (Content::Rdf, _) => Verdict::Statements,
+        _ if Content::of(text.as_bytes()) == Content::Rdf => Verdict::Statements,
+        _ if is_json(text) => Verdict::Other("JSON"),
+        (_, Some(Format::Dot)) => Verdict::Other("a Graphviz drawing"),
+        _ => Verdict::Text,
+    }
+}
+
+/// An IRI in angle brackets looks much like a tag, and a literal may hold markup.
+fn opens_with_tag(text: &str, is_named_as_text: bool) -> bool {
+    let tag = text[1..].split('>').next().unwrap_or_default().to_ascii_lowercase();
+    let name = tag.split_ascii_whitespace().next().unwrap_or_default();
+    name.starts_with(['!', '?'])
+        || name == "html"
+        || tag[name.len()..].contains("xmlns")
+        || (!is_named_as_text && name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && text.contains("</"))
+}
+
+fn is_json(text: &str) -> bool {
+    let inside = text.trim_start_matches(|c: char| c == '[' || c.is_ascii_whitespace()).strip_prefix('{');
+    inside.is_some_and(|inside| inside.trim_ascii_start().starts_with('"'))
+}
+
+fn judge_markup(text: &str, named: Option<Format>) -> Verdict {
+    let mut reader = quick_xml::Reader::from_str(text);
+    let root = loop {
+        match reader.read_event() {
+            Ok(Event::Start(root) | Event::Empty(root)) => break root,
+            Ok(Event::Eof) | Err(_) if named == Some(Format::RdfXml) || text.contains("DOCTYPE rdf:RDF") => {
+                return Verdict::Format(Format::RdfXml);
+            }
+            Ok(Event::Eof) | Err(_) => return Verdict::Other("markup"),
+            Ok(_) => {}
+        }
+    };
+    let name = String::from_utf8_lossy(root.local_name().as_ref().as_ref()).into_owned();
+    let declares_rdf =
+        root.attributes().flatten().any(|attribute| AsRef::<[u8]>::as_ref(&*attribute.value) == RDF.as_bytes());
+    match name.as_str() {
+        "RDF" => Verdict::Format(Format::RdfXml),
+        "rss" | "feed" | "svg" | "opml" | "Ontology" => Verdict::Other("XML in another vocabulary"),
+        _ if name.eq_ignore_ascii_case("html") => Verdict::Other("an HTML page (html2rdf reads those)"),
+        _ if declares_rdf && (named == Some(Format::RdfXml) || root.name().prefix().is_some()) => {
+            Verdict::Format(Format::RdfXml)
+        }
+        _ => Verdict::Other("HTML or XML"),
+    }
+}
+
+/// Watches the first lines of an input without a known format for one that only Turtle or TriG allows.
+///
+/// It looks at no more than has come, so a slow pipe is not kept waiting.
+pub(super) struct Guess {
+    context: Context,
+    remaining: usize,
+    has_statement: bool,
+}
+
+impl Guess {
+    pub(super) fn new(context: Context) -> Self {
+        Self { context, remaining: SAMPLE, has_statement: false }
+    }
+
+    /// Where in `lines` Turtle begins, if it does.
+    pub(super) fn turtle_start(&mut self, lines: &[u8]) -> Option<usize> {
+        let mut at = 0;
+        for line in lines.split_inclusive(|&byte| byte == b'\n') {
+            if self.remaining == 0 {
+                break;
+            }
+            self.remaining = self.remaining.saturating_sub(line.len());
+            if str::from_utf8(line).is_ok_and(|line| self.is_turtle(line)) {
+                return Some(at);
+            }
+            at += line.len();
+        }
+        None
+    }
+
+    fn is_turtle(&mut self, line: &str) -> bool {
+        let (rest, repairs, mut out) = (line.trim_ascii(), &mut Repairs::new(false), Vec::new());
+        if (Respeller { rest, base: None, repairs, out: &mut out, limit: SAMPLE }).line().is_ok() {
+            self.has_statement |= !out.is_empty();
+            if str::from_utf8(&out).ok().and_then(Line::scan).is_some_and(|line| line.graph().is_some()) {
+                self.remaining = 0;
+            }
+            return false;
+        }
+        let is_first = !std::mem::replace(&mut self.has_statement, true);
+        let keyword = rest.split_ascii_whitespace().next().unwrap_or_default().to_ascii_lowercase();
+        let (is_start, is_whole) = turtle::try_parse(line.as_bytes(), &self.context);
+        // A line that merely stops short is more likely a damaged triple, unless it opens the input with a subject.
+        let goes_on = rest.ends_with([';', ',', '{', '[', '(', '}'])
+            || rest.contains("\"\"\"")
+            || (is_first && rest.split_ascii_whitespace().count() < 3);
+        matches!(keyword.as_str(), "@prefix" | "@base") || is_whole || (is_start && goes_on)
+    }
+}
