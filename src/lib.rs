@@ -3,15 +3,19 @@
 #![warn(missing_docs)]
 
 #[doc(hidden)]
+#[allow(missing_docs)]
 pub mod cli;
+pub mod convert;
 pub mod extract;
 pub mod grddl;
 pub mod input;
+pub mod markup;
 pub mod merge;
 pub mod query;
 pub mod rdf;
 pub mod report;
 mod scan;
+pub mod selection;
 pub mod soup;
 mod spill;
 pub mod tree;

@@ -4,8 +4,8 @@
 //! particulars to a [`Journal`], which the caller supplies; nothing here prints.
 
 use std::fmt::{self, Display};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// How much a note matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -206,6 +206,21 @@ impl Report {
         }
     }
 
+    /// A fork for work that may be thrown away. Its notes count only if they are [accepted](Self::accept).
+    pub(crate) fn trial(&self) -> Trial {
+        let held = self.journal.clone().map(|journal| Arc::new(Held { journal, notes: Mutex::default() }));
+        let journal = held.clone().map(|held| held as Arc<dyn Journal>);
+        Trial { report: Self { journal, strict: self.strict, ..Self::default() }, held }
+    }
+
+    pub(crate) fn accept(&mut self, trial: Trial) {
+        self.absorb(trial.report);
+        if let Some(held) = trial.held {
+            let notes = std::mem::take(&mut *held.notes.lock().unwrap_or_else(PoisonError::into_inner));
+            notes.into_iter().for_each(|note| held.journal.record(Note { origin: self.origin.clone(), ..note }));
+        }
+    }
+
     /// Makes the next notes about this input, outside any page.
     pub fn set_source(&mut self, source: &Arc<str>) {
         self.origin = Origin { source: source.clone(), ..Origin::default() };
@@ -276,6 +291,30 @@ impl Report {
         let mut statistics = self.statistics.clone();
         statistics.sort_unstable();
         statistics
+    }
+}
+
+/// See [`Report::trial`].
+pub(crate) struct Trial {
+    pub(crate) report: Report,
+    held: Option<Arc<Held>>,
+}
+
+/// Holds the first notes of a trial. Further ones are only counted.
+struct Held {
+    journal: Arc<dyn Journal>,
+    notes: Mutex<Vec<Note>>,
+}
+
+const HELD_LIMIT: usize = 10_000;
+
+impl Journal for Held {
+    fn wants(&self, class: Class) -> bool {
+        self.journal.wants(class) && self.notes.lock().is_ok_and(|notes| notes.len() < HELD_LIMIT)
+    }
+
+    fn record(&self, note: Note) {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner).push(note);
     }
 }
 

@@ -4,7 +4,9 @@ mod flags;
 mod journal;
 mod manual;
 mod output;
+mod pages;
 mod run;
+mod side_files;
 
 pub mod dom2rdf;
 pub mod erdf;
@@ -13,10 +15,14 @@ pub mod grddl_links;
 pub mod html2rdf;
 pub mod mf2rdf;
 pub mod ntmerge;
+pub mod pyx;
 pub mod rdf;
+pub mod soup2xml;
 pub mod soupfix;
 pub mod sparql_lite;
 
 pub use flags::{CommonFlags, parse_address, parse_size};
 pub use output::Output;
+pub use pages::PageFlags;
 pub use run::{Run, parse, run, tool_name};
+pub use side_files::convert_to_side_files;

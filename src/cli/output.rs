@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flate2::write::GzEncoder;
 
+use crate::report::Report;
+
 const BUFFER: usize = 64 << 10;
 
 /// How a run ended, as far as its output file is concerned.
@@ -19,6 +21,16 @@ pub(super) enum Ending {
     Partial,
     /// Nothing stays.
     Abandoned,
+}
+
+impl Ending {
+    pub(super) fn of(outcome: &io::Result<()>, report: &Report) -> Self {
+        match outcome {
+            Err(_) => Self::Abandoned,
+            Ok(()) if report.has_failed() => Self::Partial,
+            Ok(()) => Self::Whole,
+        }
+    }
 }
 
 /// A writer that must be told when nothing more comes.

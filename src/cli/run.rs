@@ -80,11 +80,7 @@ fn try_run(flags: &CommonFlags, inputs: &[PathBuf], work: impl FnOnce(&mut Run) 
     }
 
     let outcome = work(&mut run).and(console.close());
-    let ending = match outcome {
-        Err(_) => Ending::Abandoned,
-        Ok(()) if run.report.has_failed() => Ending::Partial,
-        Ok(()) => Ending::Whole,
-    };
+    let ending = Ending::of(&outcome, &run.report);
     outcome.and(run.output.close(ending))?;
 
     let partial = run.output.partial_path().filter(|_| ending == Ending::Partial);

@@ -51,6 +51,10 @@ impl Source {
     /// The address of this input: `base`, or its path under `base` if it is in a folder,
     /// or else its `file:` URL. Standard input has none but `base`.
     pub fn address(&self, base: Option<&str>) -> Option<String> {
+        super::valid_address(&self.url(base)?)
+    }
+
+    fn url(&self, base: Option<&str>) -> Option<String> {
         match (base, &self.in_folder) {
             (Some(base), None) => Some(base.to_owned()),
             (Some(base), Some(inner)) => {

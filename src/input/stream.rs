@@ -7,6 +7,8 @@ use super::members::{Gzip, MemberOffset, Members, Zstd};
 const PLAIN_BUFFER: usize = 128 << 10;
 /// Holds most members whole, so their checksum is known before their first byte is used.
 const MEMBER_BUFFER: usize = 1 << 20;
+/// A buffer that a look-ahead grew past this shrinks again.
+const KEPT_BUFFER: usize = 2 << 20;
 
 /// The bytes of one input.
 ///
@@ -15,6 +17,7 @@ const MEMBER_BUFFER: usize = 1 << 20;
 pub struct Stream {
     reader: Box<dyn Read + Send>,
     buffer: Vec<u8>,
+    read_size: usize,
     start: usize,
     end: usize,
     /// An error met while looking ahead, due once the buffer is used up.
@@ -50,18 +53,33 @@ impl Stream {
     }
 
     fn with_buffer(reader: Box<dyn Read + Send>, size: usize, member: Option<MemberOffset>) -> Self {
-        Self { reader, buffer: vec![0; size], start: 0, end: 0, error: None, ended: false, consumed: 0, member }
+        Self {
+            reader,
+            buffer: vec![0; size],
+            read_size: size,
+            start: 0,
+            end: 0,
+            error: None,
+            ended: false,
+            consumed: 0,
+            member,
+        }
     }
 
     /// The buffered bytes: at least `wanted`, unless the input ends or fails first.
     pub fn peek(&mut self, wanted: usize) -> &[u8] {
         while self.end - self.start < wanted && !self.ended && self.error.is_none() {
-            self.buffer.copy_within(self.start..self.end, 0);
-            self.end -= std::mem::take(&mut self.start);
-            if self.buffer.len() < wanted {
-                self.buffer.resize(wanted, 0);
+            if self.start > 0 {
+                self.buffer.copy_within(self.start..self.end, 0);
+                self.end -= std::mem::take(&mut self.start);
             }
-            let outcome = self.reader.read(&mut self.buffer[self.end..]);
+            // Reading far ahead would push the bytes out of the cache before they are used.
+            let reach = self.read_size.max(wanted.min(2 * self.end));
+            if self.buffer.len() < reach || (self.buffer.len() > KEPT_BUFFER && reach <= self.read_size) {
+                self.buffer.resize(reach, 0);
+                self.buffer.shrink_to_fit();
+            }
+            let outcome = self.reader.read(&mut self.buffer[self.end..reach]);
             self.end += self.settle(outcome);
         }
         &self.buffer[self.start..self.end]
@@ -70,6 +88,11 @@ impl Stream {
     /// Where the next byte is in the file as stored; if compressed, where its member starts.
     pub fn offset(&self) -> u64 {
         self.member.as_ref().map_or(self.consumed, MemberOffset::get)
+    }
+
+    /// Whether an error follows the buffered bytes.
+    pub fn has_error(&self) -> bool {
+        self.error.is_some()
     }
 
     fn settle(&mut self, outcome: io::Result<usize>) -> usize {
@@ -107,7 +130,7 @@ impl BufRead for Stream {
 impl Read for Stream {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let idle = self.start == self.end && !self.ended && self.error.is_none();
-        if idle && out.len() >= self.buffer.len() {
+        if idle && out.len() >= self.read_size {
             let outcome = self.reader.read(out);
             let count = self.settle(outcome);
             self.consumed += count as u64;

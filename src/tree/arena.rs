@@ -5,7 +5,7 @@
 //! makes building and walking fast. `order` sorts the others out afterwards.
 
 use super::lines::Lines;
-use super::{Attr, AttrSet, Namespace, NodeKind, Tag, limits};
+use super::{Attr, AttrSet, Doctype, Namespace, NodeKind, Tag, limits};
 use crate::report::{Locate, Position, Report};
 
 pub(crate) type NodeId = u32;
@@ -265,6 +265,12 @@ impl<'a> Tree<'a> {
         self.weight() > self.arena.full_weight
     }
 
+    /// Whether the tree is larger than any that a parser would have let grow.
+    #[inline]
+    pub(crate) fn is_overfull(&self) -> bool {
+        self.weight() > 2 * self.arena.capacity.max(limits::WINDOW / 3 * 8)
+    }
+
     /// Whether an earlier window already showed the start of this element.
     pub(crate) fn is_carried(&self, node: NodeId) -> bool {
         (node as usize) < self.arena.carried.len()
@@ -350,7 +356,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Inserts a doctype. Its identifiers are kept as two attributes.
-    pub(crate) fn insert_doctype(&mut self, name: &str, public_id: Option<&str>, system_id: Option<&str>) {
+    pub(crate) fn insert_doctype(&mut self, Doctype { name, public_id, system_id }: Doctype<'_>) {
         let start = self.arena.attributes.len() as u32;
         for (role, id) in [("public", public_id), ("system", system_id)] {
             if let Some(id) = id {
@@ -391,6 +397,15 @@ impl<'a> Tree<'a> {
         moved
     }
 
+    /// Puts a new element around `first` and all top-level nodes after it.
+    pub(crate) fn wrap_top_level(&mut self, first: NodeId, wrapper: Slot) -> NodeId {
+        let wrapper = self.insert(Place::In(ROOT), wrapper);
+        let moved = self.arena.nodes[first as usize..wrapper as usize].iter_mut().filter(|slot| slot.parent == ROOT);
+        moved.for_each(|slot| slot.parent = wrapper);
+        self.arena.is_shuffled = true;
+        wrapper
+    }
+
     /// Takes a node and its subtree out of the tree.
     pub(crate) fn detach(&mut self, node: NodeId) {
         self.arena.nodes[node as usize].parent = NONE;
@@ -400,6 +415,29 @@ impl<'a> Tree<'a> {
     pub(crate) fn attribute(&self, attributes: AttributeRange, name: Attr) -> Option<&str> {
         let slot = self.arena.attributes[attributes.indexes()].iter().find(|slot| slot.known == name)?;
         Some(self.str(slot.value))
+    }
+
+    /// Marks the attribute that is spelled like `name` as that one.
+    pub(crate) fn recognise_attribute(&mut self, attributes: AttributeRange, name: Attr) {
+        if let Some(index) =
+            attributes.indexes().find(|&index| self.str(self.arena.attributes[index].name()) == name.name())
+        {
+            self.arena.attributes[index].known = name;
+            self.arena.attributes_met.insert(name);
+        }
+    }
+
+    /// The name of an element.
+    #[inline]
+    pub(crate) fn name(&self, element: NodeId) -> &str {
+        let slot = &self.arena.nodes[element as usize];
+        if slot.text.is_empty() { slot.tag.name() } else { self.str(slot.text) }
+    }
+
+    /// Whether an element has this name, or did before it was cut at the limit.
+    #[inline]
+    pub(crate) fn has_name(&self, element: NodeId, name: &str) -> bool {
+        self.name(element) == name || (name.len() > limits::NAME && name.starts_with(self.name(element)))
     }
 
     pub(crate) fn has_met(&self, tag: Tag) -> bool {

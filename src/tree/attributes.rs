@@ -70,6 +70,20 @@ impl AttributeList {
         }
     }
 
+    /// Removes the last attribute if it has this name.
+    pub(crate) fn pop_if(&mut self, tree: &mut Tree<'_>, name: Attr) {
+        if tree.arena.attributes.len() > self.start {
+            tree.arena.attributes.pop_if(|slot| slot.known == name);
+        }
+    }
+
+    /// The value of an attribute in the list.
+    #[inline]
+    pub(crate) fn value<'t>(&self, tree: &'t Tree<'_>, name: Attr) -> Option<&'t str> {
+        let mut list = tree.arena.attributes[self.start..].iter();
+        self.known.contains(name).then(|| list.find(|slot| slot.known == name))?.map(|slot| tree.str(slot.value))
+    }
+
     /// Takes the list out of the arena again.
     #[inline]
     pub(crate) fn discard(&mut self, tree: &mut Tree<'_>) {

@@ -7,6 +7,7 @@
 mod arena;
 mod attributes;
 mod carry;
+mod doctype;
 pub mod limits;
 mod lines;
 mod names;
@@ -20,9 +21,10 @@ pub(crate) use arena::Arena;
 pub(crate) use arena::{AttributeRange, NodeId, Place, ROOT, Slot, Span, Tree};
 pub(crate) use attributes::AttributeList;
 pub(crate) use carry::Cut;
+pub use doctype::Doctype;
 pub use names::{Attr, AttrSet, Tag};
 pub(crate) use node::Piece;
-pub use node::{Attribute, Doctype, Namespace, Node, NodeKind};
+pub use node::{Attribute, Namespace, Node, NodeKind};
 pub use window::{Event, Events, Window};
 
 use crate::report::Report;
@@ -108,9 +110,7 @@ pub(crate) trait Parser {
     fn advance(&mut self, tree: &mut Tree<'_>, report: &mut Report, show: &mut Show<'_>) -> io::Result<()>;
 
     /// Puts the tree in order after [`Pause::Done`].
-    fn finish(&mut self, tree: &mut Tree<'_>) {
-        tree.put_in_order(&mut []);
-    }
+    fn finish(&mut self, tree: &mut Tree<'_>);
 }
 
 /// Shows the tree up to a cut to the visitor.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::arena::AttributeSlot;
-use super::{Attr, AttrSet, Events, NodeId, ROOT, Slot, Span, Syntax, Tag, Window};
+use super::{Attr, AttrSet, Doctype, Events, NodeId, ROOT, Slot, Span, Syntax, Tag, Window};
 use crate::report::{Locate, Position};
 
 /// The kinds of node.
@@ -72,17 +72,6 @@ pub struct Attribute<'w> {
     pub name: &'w str,
     /// The value, with references decoded.
     pub value: &'w str,
-}
-
-/// The parts of a doctype.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Doctype<'w> {
-    /// The name of the root element.
-    pub name: &'w str,
-    /// The public identifier.
-    pub public_id: Option<&'w str>,
-    /// The system identifier.
-    pub system_id: Option<&'w str>,
 }
 
 /// A string together with the bytes after it, so that it can be read in whole blocks.
@@ -236,6 +225,12 @@ impl<'w> Node<'w> {
     #[inline]
     pub fn parent(self) -> Option<Self> {
         (self.index != ROOT).then(|| self.window.node(self.slot.parent))
+    }
+
+    /// Whether its parent is the document node.
+    #[inline]
+    pub fn is_top_level(self) -> bool {
+        self.slot.parent == ROOT
     }
 
     /// The nodes above it, nearest first. They are always in the window.

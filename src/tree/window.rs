@@ -169,7 +169,7 @@ impl<'w> Events<'w> {
 impl<'w> Iterator for Events<'w> {
     type Item = Event<'w>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Event<'w>> {
         // An element that is open at the cut ends past every slot, and is left in a later window.
         let open = self.window.node(self.open);

@@ -189,6 +189,7 @@ impl Builder<'_> {
     pub(super) fn close_current(&mut self, tag: Tag) -> bool {
         let current = self.parser.stack.current();
         let is_simple = current.html == tag
+            && tag != Tag::Other
             && !current.is(Traits::INVOLVED_END)
             && (!current.is(Traits::FORMATTING) || self.parser.formatting.pop_if_last(current.serial));
         if is_simple {

@@ -4,7 +4,7 @@ use super::stack::{Entry, Traits, name_of};
 use super::{Builder, Mode, Reprocess, quirks};
 use crate::soup::encoding;
 use crate::soup::tokenizer::{DoctypeToken, State, TagToken, Token};
-use crate::tree::{Attr, NodeKind, Place, Slot, Tag};
+use crate::tree::{Attr, Doctype, NodeKind, Place, Slot, Tag};
 
 /// The start tags that every mode hands to "in head".
 fn belongs_in_head(tag: Tag) -> bool {
@@ -23,7 +23,8 @@ impl Builder<'_> {
             Token::Comment(text) => self.append_comment_to_document(text),
             Token::Doctype(text, is_closed) => {
                 let doctype = DoctypeToken::parse(self.tree.str(text), is_closed);
-                self.tree.insert_doctype(&doctype.name, doctype.public_id.as_deref(), doctype.system_id.as_deref());
+                let (public_id, system_id) = (doctype.public_id.as_deref(), doctype.system_id.as_deref());
+                self.tree.insert_doctype(Doctype { name: &doctype.name, public_id, system_id });
                 self.parser.is_quirky = quirks::is_quirky(&doctype);
                 self.parser.mode = Mode::BeforeHtml;
             }

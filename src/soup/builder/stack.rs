@@ -74,7 +74,7 @@ impl Traits {
             | when(fosters, Self::FOSTERS.0)
             | when(sets_mode, Self::SETS_MODE.0)
             | when(is_formatting, Self::FORMATTING.0)
-            | when(sets_mode || matches!(tag, Other | Form | Applet | Marquee | Object), Self::INVOLVED_END.0))
+            | when(sets_mode || matches!(tag, Form | Applet | Marquee | Object), Self::INVOLVED_END.0))
     }
 
     #[inline]

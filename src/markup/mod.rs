@@ -1,0 +1,63 @@
+//! XML and PYX readers; XML, HTML and PYX writers.
+
+mod buffer;
+mod builder;
+mod html_writer;
+pub mod names;
+mod pyx;
+mod pyx_reader;
+mod pyx_writer;
+mod scopes;
+mod style;
+mod transcoder;
+mod xml_reader;
+mod xml_writer;
+
+use std::io::{self, Write};
+
+use self::buffer::Buffer;
+pub use self::html_writer::inner_html;
+pub(crate) use self::pyx::{COLLECTION_LINE, PAGE_MARKER, PageLine};
+pub(crate) use self::pyx_reader::PyxParser;
+pub use self::style::{Bogons, Format, Framing, Style};
+pub use self::transcoder::{OutputEncoding, Transcoder};
+pub use self::xml_reader::XML_ERROR;
+pub(crate) use self::xml_reader::XmlParser;
+pub use self::xml_writer::{escape_xml_attribute, escape_xml_text, inner_xml};
+use crate::report::Report;
+use crate::tree::{Visitor, Window};
+
+/// Writes pages as XML, HTML or PYX, in UTF-8.
+///
+/// It writes each page on its own; [`Style::header`] and [`Style::footer`] go around them all.
+pub struct MarkupWriter<W> {
+    out: W,
+    style: Style,
+    buffer: Buffer,
+    xml: xml_writer::State,
+}
+
+impl<W: Write> MarkupWriter<W> {
+    /// A writer to `out`, which needs no buffer of its own.
+    pub fn new(out: W, style: Style) -> Self {
+        Self { out, style, buffer: Buffer::default(), xml: xml_writer::State::default() }
+    }
+}
+
+impl<W: Write> Visitor for MarkupWriter<W> {
+    fn visit(&mut self, window: &Window<'_>, report: &mut Report) -> io::Result<()> {
+        let mut out = self.buffer.onto(&mut self.out);
+        if window.is_first() {
+            self.style.open_page(window.page(), &mut out);
+        }
+        match self.style.format {
+            Format::Xml => self.xml.write(window, &self.style, &mut out, report),
+            Format::Html => html_writer::write(window, &self.style, &mut out),
+            Format::Pyx => pyx_writer::write(window, &self.style, &mut out),
+        }
+        if window.is_last() {
+            self.style.close_page(&mut out);
+        }
+        out.finish()
+    }
+}
