@@ -70,7 +70,8 @@ def articles(words: list[str], charset: str, paragraphs: int, count: int) -> Ite
     rng = random.Random(1)
     for _ in range(count):
         body = "".join(
-            f'<p class="text">{prose(rng, words, 30)} <a href="/a/{rng.randrange(9999)}">{prose(rng, words, 3)}</a></p>\n'
+            f'<p class="text">{prose(rng, words, 30)} <a href="/a/{rng.randrange(9999)}">'
+            f"{prose(rng, words, 3)}</a></p>\n"
             for _ in range(paragraphs)
         )
         head = f"<head><title>{prose(rng, words, 4)}</title></head>"

@@ -16,16 +16,8 @@ impl Block {
     pub(crate) fn load(bytes: &[u8], at: usize) -> Self {
         match bytes.get(at..at + WIDTH).and_then(<[u8]>::first_chunk) {
             Some(block) => Self(u8x16::new(*block)),
-            None => Self::load_tail(bytes, at),
+            None => Self(u8x16::new(load_tail(bytes, at).to_ne_bytes())),
         }
-    }
-
-    #[cold]
-    fn load_tail(bytes: &[u8], at: usize) -> Self {
-        let tail = bytes.get(at..).unwrap_or_default();
-        let mut block = [0; WIDTH];
-        block[..tail.len()].copy_from_slice(tail);
-        Self(u8x16::new(block))
     }
 
     #[inline(always)]
@@ -104,4 +96,13 @@ pub(crate) fn find(bytes: &[u8], mut at: usize, test: impl Fn(Block) -> Block) -
         at += WIDTH;
     }
     bytes.len()
+}
+
+/// Returns an integer, which travels in registers: a vector would force the usual path through memory too.
+#[cold]
+fn load_tail(bytes: &[u8], at: usize) -> u128 {
+    let tail = bytes.get(at..).unwrap_or_default();
+    let mut block = [0; WIDTH];
+    block[..tail.len()].copy_from_slice(tail);
+    u128::from_ne_bytes(block)
 }

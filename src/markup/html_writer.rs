@@ -4,8 +4,9 @@ use std::borrow::Cow;
 
 use super::Style;
 use super::buffer::{self, Out};
+use super::style::NodeWriter;
 use crate::scan::Block;
-use crate::tree::{Attr, Attribute, Doctype, Event, Node, NodeKind, Piece, Syntax, Tag, Window};
+use crate::tree::{Attr, Attribute, Node, NodeKind, Piece, Syntax, Tag, Window};
 
 /// Gives another value for an element's attribute, or `None` to keep it.
 type Replace<'a> = dyn FnMut(Node<'_>, Attribute<'_>) -> Option<String> + 'a;
@@ -13,66 +14,83 @@ type Replace<'a> = dyn FnMut(Node<'_>, Attribute<'_>) -> Option<String> + 'a;
 /// The content of `node` as a browser's `innerHTML` gives it, with the attribute values that `replace` gives.
 pub fn inner_html(node: Node<'_>, replace: &mut Replace<'_>) -> String {
     let style = Style { lexical: true, no_namespaces: true, ..Style::default() };
-    buffer::collect(|out| node.inner_markup_events().for_each(|event| write_event(event, &style, replace, out)))
+    buffer::collect(|out| {
+        style.walk(node.inner_markup_events(), &mut Writer { style: &style, replace, guards_newline: false, out })
+    })
 }
 
 pub(super) fn write(window: &Window<'_>, style: &Style, out: &mut Out<'_>) {
-    for event in style.events(window) {
-        if let Event::Enter(node) | Event::Leaf(node) = event
-            && node.is_top_level()
-            && let Some(doctype) = style.doctype_before(node)
-        {
-            write_doctype(doctype, out);
+    style.walk(window.markup_events(), &mut Writer { style, replace: &mut |_, _| None, guards_newline: true, out });
+}
+
+struct Writer<'a, 'r, 'o> {
+    style: &'a Style,
+    replace: &'a mut Replace<'r>,
+    /// Double a line feed that the parser would drop. `innerHTML` does not.
+    guards_newline: bool,
+    out: &'a mut Out<'o>,
+}
+
+impl NodeWriter for Writer<'_, '_, '_> {
+    fn start_tag(&mut self, node: Node<'_>) {
+        self.doctype_before(node);
+        let Self { style, out, .. } = self;
+        out.bytes(b"<");
+        out.str(&name(node.name(), style));
+        for attribute in node.attributes() {
+            write_attribute(
+                &name(attribute.name, style),
+                (self.replace)(node, attribute).as_deref().unwrap_or(attribute.value),
+                out,
+            );
         }
-        write_event(event, style, &mut |_, _| None, out);
-        // The parser drops one line feed here.
-        if let Event::Enter(node) = event
+        let starts_namespace = node.parent().is_some_and(|parent| parent.namespace() != node.namespace());
+        if starts_namespace
+            && !style.no_namespaces
+            && node.window().page().syntax == Syntax::Html
+            && node.attribute(Attr::Xmlns).is_none()
+        {
+            write_attribute("xmlns", node.namespace().uri(), out);
+        }
+        out.bytes(b">");
+        if self.guards_newline
             && matches!(node.tag(), Tag::Pre | Tag::Textarea | Tag::Listing)
             && node.children().next().is_some_and(|first| first.is_text() && first.text().starts_with('\n'))
         {
             out.bytes(b"\n");
         }
     }
+
+    fn end_tag(&mut self, node: Node<'_>) {
+        if !node.tag().is_void() {
+            self.out.bytes(b"</");
+            self.out.str(&name(node.name(), self.style));
+            self.out.bytes(b">");
+        }
+    }
+
+    fn leaf(&mut self, node: Node<'_>) {
+        let text = node.text();
+        match (node.kind(), node.parent().filter(|&parent| holds_raw_text(parent))) {
+            (NodeKind::Text | NodeKind::Cdata, Some(parent)) => self.out.str(&raw_text(text, parent)),
+            (NodeKind::Text | NodeKind::Cdata, None) => escape(node.piece(), b'&', self.out),
+            (NodeKind::Comment, None) if self.style.lexical => {
+                let gap = if text.starts_with('>') || text.starts_with("->") { " " } else { "" };
+                self.out.str(&format!("<!--{gap}{}-->", text.replace("-->", "-- >").replace("--!>", "--! >")));
+            }
+            (NodeKind::Instruction, None) => self.out.str(&format!("<?{}?>", text.replace('>', "&gt;"))),
+            _ => self.doctype_before(node),
+        }
+    }
 }
 
-fn write_event(event: Event<'_>, style: &Style, replace: &mut Replace<'_>, out: &mut Out<'_>) {
-    match event {
-        Event::Enter(node) => {
-            out.bytes(b"<");
-            out.str(&name(node.name(), style));
-            for attribute in node.attributes() {
-                write_attribute(
-                    &name(attribute.name, style),
-                    replace(node, attribute).as_deref().unwrap_or(attribute.value),
-                    out,
-                );
-            }
-            let starts_namespace = node.parent().is_some_and(|parent| parent.namespace() != node.namespace());
-            if starts_namespace
-                && !style.no_namespaces
-                && node.window().page().syntax == Syntax::Html
-                && node.attribute(Attr::Xmlns).is_none()
-            {
-                write_attribute("xmlns", node.namespace().uri(), out);
-            }
-            out.bytes(b">");
+impl Writer<'_, '_, '_> {
+    fn doctype_before(&mut self, node: Node<'_>) {
+        if node.is_top_level()
+            && let Some(doctype) = self.style.doctype_before(node)
+        {
+            self.out.str(&format!("<!DOCTYPE {}>\n", doctype.to_string().replace('>', "%3E")));
         }
-        Event::Leave(node) if node.tag().is_void() => {}
-        Event::Leave(node) => {
-            out.bytes(b"</");
-            out.str(&name(node.name(), style));
-            out.bytes(b">");
-        }
-        Event::Leaf(node) => match (node.kind(), node.parent().filter(|&parent| holds_raw_text(parent))) {
-            (NodeKind::Text | NodeKind::Cdata, Some(parent)) => out.str(&raw_text(node.text(), parent)),
-            (NodeKind::Text | NodeKind::Cdata, None) => escape(node.piece(), b'&', out),
-            (NodeKind::Comment, None) if style.lexical => {
-                let gap = if node.text().starts_with('>') || node.text().starts_with("->") { " " } else { "" };
-                out.str(&format!("<!--{gap}{}-->", node.text().replace("-->", "-- >").replace("--!>", "--! >")));
-            }
-            (NodeKind::Instruction, None) => out.str(&format!("<?{}?>", node.text().replace('>', "&gt;"))),
-            _ => {}
-        },
     }
 }
 
@@ -122,8 +140,4 @@ fn escape(text: Piece<'_>, also: u8, out: &mut Out<'_>) {
         }
         1
     });
-}
-
-fn write_doctype(doctype: Doctype<'_>, out: &mut Out<'_>) {
-    out.str(&format!("<!DOCTYPE {}>\n", doctype.to_string().replace('>', "%3E")));
 }

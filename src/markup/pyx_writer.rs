@@ -3,8 +3,9 @@
 use super::Style;
 use super::buffer::Out;
 use super::pyx::{LITERAL_XMLNS_LINE, TARGETS, WINDOW_MARKER, disguise};
+use super::style::NodeWriter;
 use crate::scan::Block;
-use crate::tree::{Attr, Event, Node, NodeKind, Piece, Syntax, Window};
+use crate::tree::{Attr, Node, NodeKind, Piece, Syntax, Window};
 
 /// A longer text run is split over several lines.
 const LINE_LENGTH: usize = 1 << 20;
@@ -13,19 +14,31 @@ pub(super) fn write(window: &Window<'_>, style: &Style, out: &mut Out<'_>) {
     if !window.is_first() {
         out.str(&format!("{WINDOW_MARKER}{:016x}\n", window.running_hash()));
     }
-    let is_html = window.page().syntax == Syntax::Html;
-    for event in style.events(window) {
-        match event {
-            Event::Enter(node) => {
-                tag_line(b'(', node, style, out);
-                attribute_lines(node, is_html, style, out);
-            }
-            Event::Leave(node) => tag_line(b')', node, style, out),
-            Event::Leaf(node) if node.kind() == NodeKind::Text && node.piece().len <= LINE_LENGTH => {
-                line(b'-', node.piece(), out)
-            }
-            Event::Leaf(node) => other_leaf(node, out),
-        }
+    style.walk(window.markup_events(), &mut Writer { style, is_html: window.page().syntax == Syntax::Html, out });
+}
+
+struct Writer<'a, 'o> {
+    style: &'a Style,
+    is_html: bool,
+    out: &'a mut Out<'o>,
+}
+
+impl NodeWriter for Writer<'_, '_> {
+    #[inline(always)]
+    fn start_tag(&mut self, node: Node<'_>) {
+        tag_line(b'(', node, self.style, self.out);
+        attribute_lines(node, self.is_html, self.style, self.out);
+    }
+
+    #[inline(always)]
+    fn end_tag(&mut self, node: Node<'_>) {
+        tag_line(b')', node, self.style, self.out);
+    }
+
+    #[inline(always)]
+    fn leaf(&mut self, node: Node<'_>) {
+        let is_short_text = node.kind() == NodeKind::Text && node.piece().len <= LINE_LENGTH;
+        if is_short_text { line(b'-', node.piece(), self.out) } else { other_leaf(node, self.out) }
     }
 }
 
@@ -79,6 +92,7 @@ fn namespace_line(node: Node<'_>, last: Attr, out: &mut Out<'_>) {
     }
 }
 
+#[inline(never)]
 fn other_leaf(node: Node<'_>, out: &mut Out<'_>) {
     let mut text = node.text();
     match node.kind() {

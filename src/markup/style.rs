@@ -2,7 +2,7 @@
 
 use super::buffer::{self, Out};
 use super::{COLLECTION_LINE, OutputEncoding, PageLine, escape_xml_attribute};
-use crate::tree::{Doctype, Event, Namespace, Node, NodeKind, Page, Window};
+use crate::tree::{Doctype, Event, Events, Namespace, Node, NodeKind, Page};
 
 /// The languages that pages can be written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -133,30 +133,42 @@ impl Style {
         })
     }
 
-    /// The window's events, with bogons treated as asked.
+    /// Whether to write the tags of `node` where they stand.
     #[inline(always)]
-    pub(super) fn events<'w>(&self, window: &'w Window<'w>) -> impl Iterator<Item = Event<'w>> {
-        let is_bogon = |node: Node<'_>| {
-            matches!(node.namespace(), Namespace::Html | Namespace::None)
-                && !node.tag().is_standard()
-                && !node.is_top_level()
-        };
-        let (mut events, bogons, mut emptied) = (window.markup_events(), self.bogons, None);
-        std::iter::from_fn(
-            #[inline(always)]
-            move || loop {
-                if let Some(node) = emptied.take() {
-                    return Some(Event::Leave(node));
-                }
-                match events.next()? {
-                    event if bogons == Bogons::Keep => return Some(event),
-                    Event::Enter(node) if bogons == Bogons::Empty && is_bogon(node) => {
-                        return Some(Event::Enter(*emptied.insert(node)));
-                    }
-                    Event::Enter(node) | Event::Leave(node) if is_bogon(node) => {}
-                    event => return Some(event),
-                }
-            },
-        )
+    fn keeps(&self, node: Node<'_>) -> bool {
+        self.bogons == Bogons::Keep
+            || !matches!(node.namespace(), Namespace::Html | Namespace::None)
+            || node.tag().is_standard()
+            || node.is_top_level()
     }
+
+    /// Passes `events` to `writer`, with bogons treated as asked.
+    #[inline(always)]
+    pub(super) fn walk(&self, events: Events<'_>, writer: &mut impl NodeWriter) {
+        for event in events {
+            let (node, is_entered) = match event {
+                Event::Leaf(node) => {
+                    writer.leaf(node);
+                    continue;
+                }
+                Event::Enter(node) => (node, true),
+                Event::Leave(node) => (node, false),
+            };
+            let is_kept = self.keeps(node);
+            let is_emptied = !is_kept && is_entered && self.bogons == Bogons::Empty;
+            if (is_kept && is_entered) || is_emptied {
+                writer.start_tag(node);
+            }
+            if (is_kept && !is_entered) || is_emptied {
+                writer.end_tag(node);
+            }
+        }
+    }
+}
+
+/// What each output language does with the steps of a walk.
+pub(super) trait NodeWriter {
+    fn start_tag(&mut self, node: Node<'_>);
+    fn end_tag(&mut self, node: Node<'_>);
+    fn leaf(&mut self, node: Node<'_>);
 }

@@ -221,7 +221,7 @@ impl Arena {
     }
 
     /// The buffer that holds `span`, from the span's start on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bytes_from<'a>(&'a self, input: &'a str, span: Span) -> &'a [u8] {
         let buffer = if span.start & Span::STORED == 0 { input } else { &self.stored };
         &buffer.as_bytes()[(span.start & !Span::STORED) as usize..]
@@ -308,7 +308,7 @@ impl<'a> Tree<'a> {
         name.split_at(end.unwrap_or(0)).0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, place: Place, slot: Slot) -> NodeId {
         let (parent, precedes) = place.fields();
         self.arena.is_shuffled |= precedes;
@@ -318,7 +318,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Inserts text, joining it to the text before it where that is cheap.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert_text(&mut self, place: Place, text: Span) {
         let last = self.arena.nodes.len() - 1;
         let previous = &self.arena.nodes[last];

@@ -6,7 +6,7 @@
 use super::Piece;
 use crate::scan::{Block, WIDTH};
 
-const SLOTS: usize = 1024;
+const SLOTS: usize = 4096;
 
 const fn key_of(name: &str) -> u128 {
     let mut key = [0; WIDTH];
@@ -14,46 +14,41 @@ const fn key_of(name: &str) -> u128 {
     u128::from_le_bytes(key)
 }
 
-const fn slot_of(key: u128) -> usize {
-    ((key as u64 ^ (key >> 64) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - SLOTS.ilog2())) as usize
+const fn slot_of(key: u128, multiplier: u64) -> usize {
+    ((key as u64 ^ (key >> 64) as u64).wrapping_mul(multiplier) >> (64 - SLOTS.ilog2())) as usize
 }
 
-/// An open-addressing table from keys to indexes into `names`, whose entry 0 means "none".
+/// A perfect hash table from keys to indexes into `names`, whose entry 0 means "none".
 struct Table {
+    multiplier: u64,
     slots: [u8; SLOTS],
     keys: [u128; 256],
 }
 
 impl Table {
+    /// Tries multipliers until no two names share a slot.
     const fn new(names: &[&str]) -> Self {
-        let mut table = Self { slots: [0; SLOTS], keys: [0; 256] };
+        const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
+        let mut table = Self { multiplier: STEP, slots: [0; SLOTS], keys: [0; 256] };
         let mut index = 1;
         while index < names.len() {
             table.keys[index] = key_of(names[index]);
-            let mut slot = slot_of(table.keys[index]);
-            while table.slots[slot] != 0 {
-                slot = (slot + 1) % SLOTS;
+            let slot = slot_of(table.keys[index], table.multiplier);
+            if table.slots[slot] == 0 {
+                table.slots[slot] = index as u8;
+                index += 1;
+            } else {
+                (table.multiplier, table.slots, index) = (table.multiplier.wrapping_mul(STEP), [0; SLOTS], 1);
             }
-            table.slots[slot] = index as u8;
-            index += 1;
         }
         table
     }
 
     #[inline(always)]
     fn find(&self, bytes: &[u8], start: usize, len: usize) -> usize {
-        if len == 0 || len > WIDTH {
-            return 0;
-        }
         let key = u128::from_le_bytes(Block::load(bytes, start).first(len).to_array());
-        let mut slot = slot_of(key);
-        loop {
-            let index = usize::from(self.slots[slot]);
-            if index == 0 || self.keys[index] == key {
-                return index;
-            }
-            slot = (slot + 1) % SLOTS;
-        }
+        let index = usize::from(self.slots[slot_of(key, self.multiplier)]);
+        if (self.keys[index] == key) & (len <= WIDTH) { index } else { 0 }
     }
 }
 

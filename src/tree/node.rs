@@ -305,7 +305,7 @@ impl<'w> Node<'w> {
     }
 
     /// An element's name or a leaf's content, for writers.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn piece(self) -> Piece<'w> {
         if self.slot.text.is_empty() { self.slot.tag.piece() } else { self.piece_of(self.slot.text) }
     }
@@ -317,19 +317,17 @@ impl<'w> Node<'w> {
     }
 
     /// The names and values of its attributes, for writers.
-    #[inline]
-    pub(crate) fn attribute_pieces(self) -> impl Iterator<Item = (Attr, Piece<'w>, Piece<'w>)> {
-        self.attribute_slots()
-            .iter()
-            .map(move |slot| (slot.known, self.piece_of(slot.name()), self.piece_of(slot.value)))
+    #[inline(always)]
+    pub(crate) fn attribute_pieces(self) -> AttributePieces<'w> {
+        AttributePieces { node: self, slots: self.attribute_slots().iter() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn piece_of(self, span: Span) -> Piece<'w> {
         Piece { buffer: self.window.arena.bytes_from(self.window.input, span), len: span.len() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn attribute_slots(self) -> &'w [AttributeSlot] {
         &self.window.arena.attributes[self.slot.attributes.indexes()]
     }
@@ -337,6 +335,21 @@ impl<'w> Node<'w> {
     #[inline]
     fn str(self, span: Span) -> &'w str {
         self.window.arena.str(self.window.input, span)
+    }
+}
+
+pub(crate) struct AttributePieces<'w> {
+    node: Node<'w>,
+    slots: std::slice::Iter<'w, AttributeSlot>,
+}
+
+impl<'w> Iterator for AttributePieces<'w> {
+    type Item = (Attr, Piece<'w>, Piece<'w>);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let slot = self.slots.next()?;
+        Some((slot.known, self.node.piece_of(slot.name()), self.node.piece_of(slot.value)))
     }
 }
 

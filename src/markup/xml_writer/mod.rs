@@ -10,9 +10,10 @@ pub use escape::{escape_xml_attribute, escape_xml_text};
 use super::Style;
 use super::buffer::{self, Out};
 use super::scopes::Scopes;
+use super::style::NodeWriter;
 use crate::report::{Class, Kind, Report};
 use crate::scan::{Block, WIDTH};
-use crate::tree::{Attr, Doctype, Event, Namespace, Node, NodeKind, Piece, Syntax, Window};
+use crate::tree::{Attr, Doctype, Events, Namespace, Node, NodeKind, Piece, Syntax, Window};
 
 static ILLEGAL_CHARACTER: Kind = Kind::new(Class::Repair, "xml-character");
 static ILLEGAL_COMMENT: Kind = Kind::new(Class::Repair, "xml-comment");
@@ -27,7 +28,7 @@ pub(super) struct State {
 
 impl State {
     pub(super) fn write(&mut self, window: &Window<'_>, style: &Style, out: &mut Out<'_>, report: &mut Report) {
-        Writer { state: self, style, syntax: window.page().syntax, out, report }.write(style.events(window));
+        Writer { state: self, style, syntax: window.page().syntax, out, report }.write(window.markup_events());
     }
 }
 
@@ -48,28 +49,7 @@ struct Writer<'a, 'o> {
     report: &'a mut Report,
 }
 
-impl Writer<'_, '_> {
-    fn write<'w>(&mut self, events: impl Iterator<Item = Event<'w>>) {
-        for event in events {
-            match event {
-                Event::Enter(node) => self.start_tag(node),
-                Event::Leave(node) => self.end_tag(node),
-                Event::Leaf(node) if node.kind() == NodeKind::Text => {
-                    let is_legal = escape::text(self.out, node.piece());
-                    self.note_unless(is_legal, node);
-                }
-                Event::Leaf(node) => self.other_leaf(node),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn note_unless(&mut self, is_legal: bool, node: Node<'_>) {
-        if !is_legal {
-            self.report.note(&ILLEGAL_CHARACTER, node, "a character that XML does not allow was replaced");
-        }
-    }
-
+impl NodeWriter for Writer<'_, '_> {
     #[inline(always)]
     fn start_tag(&mut self, node: Node<'_>) {
         if node.is_top_level() {
@@ -81,20 +61,70 @@ impl Writer<'_, '_> {
             && !self.style.no_namespaces;
         self.state.namespaces.push(namespace);
         self.out.bytes(b"<");
-        let is_plain = has_plain_name(node)
-            && node.attribute_pieces().all(|(known, name, _)| self.is_plain_attribute(known, name));
-        if is_plain {
+        if self.is_plain(node) {
             self.out.piece(node.piece());
-            for (_, name, value) in node.attribute_pieces().filter(|&(known, ..)| known != Attr::Xmlns) {
-                self.attribute(node, name, value);
+            for (known, name, value) in node.attribute_pieces() {
+                if known != Attr::Xmlns {
+                    self.attribute(node, name, value);
+                }
             }
         } else {
             self.qualified_start_tag(node);
         }
         if starts_namespace {
-            self.attribute(node, "xmlns".into(), namespace.uri().into());
+            self.named_attribute(node, "xmlns", namespace.uri());
         }
         if self.closes_itself(node) { self.out.bytes(b"/>") } else { self.out.bytes(b">") }
+    }
+
+    #[inline(always)]
+    fn end_tag(&mut self, node: Node<'_>) {
+        self.state.prefixes.leave(self.state.namespaces.len());
+        self.state.namespaces.pop();
+        if !self.closes_itself(node) {
+            self.out.bytes(b"</");
+            if has_plain_name(node) {
+                self.out.piece(node.piece())
+            } else {
+                self.out.str(&self.element_name(node).to_string())
+            }
+            self.out.bytes(b">");
+        }
+    }
+
+    #[inline(always)]
+    fn leaf(&mut self, node: Node<'_>) {
+        if node.kind() != NodeKind::Text {
+            return self.other_leaf(node);
+        }
+        let is_legal = escape::text(self.out, node.piece());
+        self.note_unless(is_legal, node);
+    }
+}
+
+impl Writer<'_, '_> {
+    fn write(&mut self, events: Events<'_>) {
+        self.style.walk(events, self);
+    }
+
+    #[inline(always)]
+    fn note_unless(&mut self, is_legal: bool, node: Node<'_>) {
+        if !is_legal {
+            self.report.note(&ILLEGAL_CHARACTER, node, "a character that XML does not allow was replaced");
+        }
+    }
+
+    #[inline(always)]
+    fn is_plain(&self, node: Node<'_>) -> bool {
+        let mut is_plain = has_plain_name(node);
+        for (known, name, _) in node.attribute_pieces() {
+            is_plain &= self.is_plain_attribute(known, name);
+        }
+        is_plain
+    }
+
+    fn named_attribute(&mut self, node: Node<'_>, name: &str, value: &str) {
+        self.attribute(node, name.into(), value.into());
     }
 
     /// Whether the attribute needs no thought about namespaces. On an HTML page, `xmlns` means nothing.
@@ -124,21 +154,7 @@ impl Writer<'_, '_> {
         node.is_empty() && (node.namespace() != Namespace::Html || node.tag().is_void())
     }
 
-    #[inline(always)]
-    fn end_tag(&mut self, node: Node<'_>) {
-        self.state.prefixes.leave(self.state.namespaces.len());
-        self.state.namespaces.pop();
-        if !self.closes_itself(node) {
-            self.out.bytes(b"</");
-            if has_plain_name(node) {
-                self.out.piece(node.piece())
-            } else {
-                self.out.str(&self.element_name(node).to_string())
-            }
-            self.out.bytes(b">");
-        }
-    }
-
+    #[inline(never)]
     fn other_leaf(&mut self, node: Node<'_>) {
         let is_legal = match node.kind() {
             NodeKind::Comment if self.style.lexical => self.comment(node),
@@ -212,6 +228,10 @@ fn is_plain_name(name: Piece<'_>) -> bool {
             | block.within(b'A', b'Z')
             | block.is(b'_'))
     };
-    let is_clean = |at: usize| is_odd(Block::load(name.buffer, at)).first(name.len - at).mask() == 0;
-    name.len > 0 && name.buffer[0].is_ascii_alphabetic() && (0..name.len).step_by(WIDTH).all(is_clean)
+    let (mut at, mut odd) = (0, 0);
+    while at < name.len {
+        odd |= is_odd(Block::load(name.buffer, at)).first(name.len - at).mask();
+        at += WIDTH;
+    }
+    odd == 0 && name.len > 0 && name.buffer[0].is_ascii_alphabetic()
 }

@@ -59,15 +59,11 @@ impl Writer<'_, '_> {
         for attribute in node.attributes() {
             if attribute.known == Attr::Xmlns {
                 if self.syntax == Syntax::Xml && !self.style.no_namespaces {
-                    self.attribute(
-                        node,
-                        "xmlns".into(),
-                        (&*namespace_name(attribute.value).unwrap_or_default()).into(),
-                    );
+                    self.named_attribute(node, "xmlns", &namespace_name(attribute.value).unwrap_or_default());
                 }
             } else if let Some((_, uri)) = self.declaration(attribute.name, attribute.value) {
                 if !self.style.no_namespaces {
-                    self.attribute(node, attribute.name.into(), (&*uri).into());
+                    self.named_attribute(node, attribute.name, &uri);
                 }
             } else {
                 let mut name = self.qualified_name(attribute.name);
@@ -78,7 +74,7 @@ impl Writer<'_, '_> {
                     name.local = format!("{}_{tries}", &name.local[..length]).into();
                     tries += 1;
                 }
-                self.attribute(node, name.to_string().as_str().into(), attribute.value.into());
+                self.named_attribute(node, &name.to_string(), attribute.value);
             }
         }
     }
@@ -119,7 +115,7 @@ impl Writer<'_, '_> {
                 format!("urn:x-prefix:{}", percent_encode(prefix))
             }
         };
-        self.attribute(node, format!("xmlns:{prefix}").as_str().into(), uri.as_str().into());
+        self.named_attribute(node, &format!("xmlns:{prefix}"), &uri);
         self.bind(prefix, &uri);
         bindings.insert(prefix.to_owned(), uri.clone());
         uri

@@ -3,7 +3,7 @@
 use super::stack::{Traits, name_of};
 use super::{Builder, Mode, Reprocess};
 use crate::soup::tokenizer::{State, TagToken, Token};
-use crate::tree::{Attr, AttributeList, Namespace, Span, Tag, limits};
+use crate::tree::{Attr, AttributeList, AttributeRange, Namespace, Span, Tag, limits};
 
 /// The block elements whose start tag closes a paragraph and whose end tag needs no more than a scope.
 macro_rules! block {
@@ -48,7 +48,7 @@ impl Builder<'_> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn text_in_body(&mut self, text: Span) {
         self.reconstruct_formatting();
         self.insert_text(text);
@@ -57,10 +57,23 @@ impl Builder<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn start_tag_in_body(&mut self, token: TagToken) {
         use Tag::*;
         match token.tag {
-            block!() | P => self.open_block(token),
+            block!() | P => self.close_paragraph(),
+            Span | Other => self.reconstruct_formatting(),
+            _ => return self.other_start_tag_in_body(token.tag, token.attributes, token.self_closing),
+        }
+        self.open(token);
+    }
+
+    /// Takes the token in parts, which travel in registers. Its name is a known one.
+    #[inline(never)]
+    fn other_start_tag_in_body(&mut self, tag: Tag, attributes: AttributeRange, self_closing: bool) {
+        use Tag::*;
+        let token = TagToken { attributes, self_closing, ..TagToken::implied(tag) };
+        match tag {
             A => {
                 self.close_active_link();
                 self.reconstruct_formatting();
@@ -185,7 +198,7 @@ impl Builder<'_> {
     }
 
     /// Handles an end tag that only has to close the current node. Returns whether it was one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn close_current(&mut self, tag: Tag) -> bool {
         let current = self.parser.stack.current();
         let is_simple = current.html == tag
@@ -252,7 +265,7 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn close_paragraph(&mut self) {
         self.parser.stack.close(Tag::P, Traits::BUTTON_SCOPE);
     }
@@ -266,18 +279,19 @@ impl Builder<'_> {
         is_in_scope
     }
 
-    #[inline]
+    #[inline(always)]
     fn open_block(&mut self, token: TagToken) {
         self.close_paragraph();
         self.open(token);
     }
 
-    #[inline]
+    #[inline(always)]
     fn open_inline(&mut self, token: TagToken) {
         self.reconstruct_formatting();
         self.open(token);
     }
 
+    #[inline(always)]
     fn open_list_item(&mut self, token: TagToken, siblings: [Tag; 2]) {
         self.parser.forbids_frameset = true;
         let stack = &mut self.parser.stack;
@@ -292,6 +306,7 @@ impl Builder<'_> {
         self.open_block(token);
     }
 
+    #[inline(always)]
     fn insert_visible_void(&mut self, token: TagToken) {
         self.reconstruct_formatting();
         self.insert_void(token);

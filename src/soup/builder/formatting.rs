@@ -87,7 +87,7 @@ impl FormattingList {
     }
 
     /// Removes the last entry if it is this element's.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop_if_last(&mut self, serial: u32) -> bool {
         self.0.pop_if(|entry| entry.serial == serial && !entry.is_marker()).is_some()
     }
@@ -105,7 +105,7 @@ impl FormattingList {
 
 impl Builder<'_> {
     /// Inserts a formatting element and pushes it onto the list.
-    #[inline]
+    #[inline(always)]
     pub(super) fn open_formatting(&mut self, tag: TagToken) {
         self.open(tag);
         let stack = &self.parser.stack;
@@ -161,7 +161,7 @@ impl Builder<'_> {
     }
 
     /// "Reconstruct the active formatting elements".
-    #[inline]
+    #[inline(always)]
     pub(super) fn reconstruct_formatting(&mut self) {
         if let Some(last) = self.parser.formatting.0.len().checked_sub(1)
             && self.needs_reopening(last)

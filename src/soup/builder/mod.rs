@@ -16,7 +16,7 @@ use encoding_rs::Encoding;
 use self::formatting::FormattingList;
 use self::stack::{Entry, Stack, Traits};
 use super::Dialect;
-use super::tokenizer::{State, TagToken, Token, Tokenizer};
+use super::tokenizer::{Ahead, State, TagToken, Token, Tokenizer};
 use crate::report::{Position, Report};
 use crate::tree::limits::{self, DEPTH_LIMIT, TOKEN_LIMIT, WINDOW_LIMIT};
 use crate::tree::{Namespace, NodeId, NodeKind, Parser, Pause, Place, ROOT, Show, Slot, Span, Tag, Tree};
@@ -166,26 +166,58 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn run(&mut self) -> Pause {
         while !self.tree.is_full() {
-            let is_foreign = self.parser.stack.current().namespace != Namespace::Html;
-            self.parser.tokenizer.allows_cdata = is_foreign;
+            if self.take_plain_token() {
+                continue;
+            }
+            self.parser.tokenizer.allows_cdata = self.parser.stack.current().namespace != Namespace::Html;
             let Some(token) = self.parser.tokenizer.next(&mut self.tree, self.report) else { return Pause::Starved };
-            // Nearly all tokens take this path, where the dispatch on their kind folds into the tokenizer's.
-            let is_plain = self.parser.mode == Mode::InBody && !is_foreign && !self.parser.skips_newline;
-            match token {
-                Token::Text(text) if is_plain => self.text_in_body(text),
-                Token::Start(tag) if is_plain && self.parser.stack.len() < limits::DEPTH => self.start_tag_in_body(tag),
-                Token::End(tag) if is_plain && self.close_current(tag.tag) => {}
-                Token::Eof => {
-                    self.process(token);
-                    return Pause::Done;
-                }
-                _ => self.process(token),
+            self.process(token);
+            if matches!(token, Token::Eof) {
+                return Pause::Done;
             }
         }
         Pause::Full
     }
 
+    /// A shortcut through the dispatcher for the bulk of any page: tags and text where the rules
+    /// for "in body" hold. Returns whether it took a token.
+    #[inline(always)]
+    fn take_plain_token(&mut self) -> bool {
+        let HtmlParser { tokenizer, stack, mode, skips_newline, .. } = &mut *self.parser;
+        let in_body = *mode == Mode::InBody;
+        if !(in_body || *mode == Mode::InCell)
+            || *skips_newline
+            || stack.current().namespace != Namespace::Html
+            || stack.len() >= limits::DEPTH
+        {
+            return false;
+        }
+        match tokenizer.ahead(&mut self.tree) {
+            Ahead::Text => {
+                let Some(text) = tokenizer.text(&mut self.tree) else { return false };
+                self.text_in_body(text);
+            }
+            Ahead::StartTag => {
+                let Some(tag) = tokenizer.tag(&mut self.tree, "<", self.report) else { return false };
+                if in_body || !table::is_table_part(tag.tag) {
+                    self.start_tag_in_body(tag)
+                } else {
+                    self.process(Token::Start(tag))
+                }
+            }
+            Ahead::EndTag => {
+                let Some(tag) = tokenizer.tag(&mut self.tree, "</", self.report) else { return false };
+                if !self.close_current(tag.tag) {
+                    self.process(Token::End(tag));
+                }
+            }
+            Ahead::Other => return false,
+        }
+        true
+    }
+
     /// The tree construction dispatcher.
+    #[inline(never)]
     fn process(&mut self, mut token: Token) {
         let skips_newline = std::mem::take(&mut self.parser.skips_newline);
         match &mut token {
@@ -279,7 +311,7 @@ impl Builder<'_> {
     }
 
     /// "The appropriate place for inserting a node", with `target` as the override target.
-    #[inline]
+    #[inline(always)]
     fn place_in(&mut self, target: Entry) -> Place {
         if self.parser.foster_parenting && target.is(Traits::FOSTERS) {
             self.foster_place()
@@ -288,7 +320,7 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self) -> Place {
         self.place_in(self.parser.stack.current())
     }
@@ -312,7 +344,7 @@ impl Builder<'_> {
     }
 
     /// Inserts an HTML element and opens it.
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, tag: TagToken) {
         let node = self.insert_void(tag);
         self.parser.stack.push(Entry::html(node, tag, &self.tree));
@@ -323,13 +355,13 @@ impl Builder<'_> {
     }
 
     /// Inserts an HTML element that is closed at once.
-    #[inline]
+    #[inline(always)]
     fn insert_void(&mut self, tag: TagToken) -> NodeId {
         let place = self.place();
         self.tree.insert(place, Slot::element(tag.tag, Namespace::Html, tag.name, tag.attributes))
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert_text(&mut self, text: Span) {
         let place = self.place();
         self.tree.insert_text(place, text);

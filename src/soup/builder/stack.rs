@@ -5,7 +5,7 @@ use std::ops::{BitOr, Deref};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::soup::tokenizer::TagToken;
-use crate::tree::{Namespace, NodeId, ROOT, Tag, Tree};
+use crate::tree::{Namespace, NodeId, ROOT, Span, Tag, Tree};
 
 /// A set of categories.
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,16 +106,20 @@ pub(super) struct Entry {
 }
 
 /// A number for a tag's name, to match end tags by.
-#[inline]
+#[inline(always)]
 pub(super) fn name_of(tag: TagToken, tree: &Tree<'_>) -> u64 {
-    if tag.tag == Tag::Other { xxh3_64(tree.str(tag.name).as_bytes()) } else { tag.tag as u64 }
+    #[inline(never)]
+    fn hash(name: Span, tree: &Tree<'_>) -> u64 {
+        xxh3_64(tree.str(name).as_bytes())
+    }
+    if tag.tag == Tag::Other { hash(tag.name, tree) } else { tag.tag as u64 }
 }
 
 impl Entry {
     const DOCUMENT: Self =
         Self { node: ROOT, serial: 0, name: 0, html: Tag::Other, namespace: Namespace::Html, traits: Traits(0) };
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn html(node: NodeId, tag: TagToken, tree: &Tree<'_>) -> Self {
         Self { node, name: name_of(tag, tree), html: tag.tag, traits: Traits::of(tag.tag), ..Self::DOCUMENT }
     }
@@ -153,20 +157,20 @@ impl Deref for Stack {
 
 impl Stack {
     /// The current node, or the document while nothing is open.
-    #[inline]
+    #[inline(always)]
     pub(super) fn current(&self) -> Entry {
         *self.entries.last().unwrap_or(&Entry::DOCUMENT)
     }
 
     /// Opens an element under a new serial number.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, entry: Entry) {
         self.serial = self.serial.wrapping_add(1);
         self.counts.0[entry.html as usize] += 1;
         self.entries.push(Entry { serial: self.serial, ..entry });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Entry {
         self.entries.pop().inspect(|entry| self.counts.0[entry.html as usize] -= 1).unwrap_or(Entry::DOCUMENT)
     }
@@ -215,13 +219,13 @@ impl Stack {
     }
 
     /// "Has an element in the specific scope".
-    #[inline]
+    #[inline(always)]
     pub(super) fn in_scope(&self, tag: Tag, scope: Traits) -> Option<usize> {
         if self.holds(tag) { self.find(scope, |entry| entry.html == tag) } else { None }
     }
 
     /// Closes `tag` and all inside it, if it is in scope. Returns whether it was.
-    #[inline]
+    #[inline(always)]
     pub(super) fn close(&mut self, tag: Tag, scope: Traits) -> bool {
         self.in_scope(tag, scope).inspect(|&index| self.truncate(index)).is_some()
     }

@@ -9,7 +9,7 @@ const SECTIONS: [Tag; 3] = [Tbody, Tfoot, Thead];
 /// Whitespace past this much stays in the table, whatever follows it.
 const HELD_SPACE: usize = 1 << 20;
 
-fn is_table_part(tag: Tag) -> bool {
+pub(super) fn is_table_part(tag: Tag) -> bool {
     matches!(tag, Caption | Col | Colgroup | Tbody | Td | Tfoot | Th | Thead | Tr)
 }
 

@@ -30,7 +30,7 @@ impl Tokenizer {
             }
             [_, b'?', ..] => self.bogus_comment(tree, start + 1)?,
             [_, b'!', ..] | [_, b'/', _, ..] => self.bogus_comment(tree, start + 2)?,
-            _ => self.take_text(start + 1),
+            _ => Token::Text(self.take_text(start + 1)),
         };
         Ok(Some(token))
     }

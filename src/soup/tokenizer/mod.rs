@@ -50,6 +50,14 @@ pub(super) enum Token {
     Eof,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Ahead {
+    Text,
+    StartTag,
+    EndTag,
+    Other,
+}
+
 /// What kind of content comes next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum State {
@@ -94,21 +102,36 @@ pub(super) struct Tokenizer {
 }
 
 impl Tokenizer {
-    /// The next token, or `None` if it needs more text.
+    /// The kind of token that comes next. The builder asks for the common kinds directly,
+    /// which spares it a round trip through [`Token`].
     #[inline(always)]
+    pub(super) fn ahead(&self, tree: &mut Tree<'_>) -> Ahead {
+        tree.offset = self.at as u32;
+        match tree.input.as_bytes()[self.at..] {
+            _ if self.state != State::Data => Ahead::Other,
+            [b'<', first, ..] if first.is_ascii_alphabetic() => Ahead::StartTag,
+            [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => Ahead::EndTag,
+            [] | [0 | b'<', ..] => Ahead::Other,
+            _ => Ahead::Text,
+        }
+    }
+
+    /// The next token, or `None` if it needs more text.
+    #[inline(never)]
     pub(super) fn next(&mut self, tree: &mut Tree<'_>, report: &mut Report) -> Option<Token> {
         loop {
-            tree.offset = self.at as u32;
-            let scanned = match tree.input.as_bytes()[self.at..] {
-                [] => self.need_more(Remedy::Truncate).map(|()| Some(Token::Eof)),
-                [0, ..] => Ok(Some(self.nul_run(tree))),
-                _ if self.state != State::Data => self.raw_text(tree),
-                [b'<', first, ..] if first.is_ascii_alphabetic() => {
-                    self.tag(tree, 1, report).map(|tag| tag.map(Token::Start))
+            let scanned = match (self.ahead(tree), &tree.input.as_bytes()[self.at..]) {
+                (Ahead::Text, _) => self.text(tree).map(|text| Some(Token::Text(text))).ok_or(Starved),
+                (Ahead::StartTag, _) => {
+                    self.tag(tree, "<", report).map_or_else(|| self.cut_tag(tree), |tag| Ok(Some(Token::Start(tag))))
                 }
-                [b'<', b'/', first, ..] if first.is_ascii_alphabetic() => self.end_tag(tree, report),
-                [b'<', ..] => self.declaration(tree),
-                _ => self.text(tree).map(Some),
+                (Ahead::EndTag, _) => {
+                    self.tag(tree, "</", report).map_or_else(|| self.cut_tag(tree), |tag| Ok(Some(Token::End(tag))))
+                }
+                (_, []) => self.need_more(Remedy::Truncate).map(|()| Some(Token::Eof)),
+                (_, [0, ..]) => Ok(Some(self.nul_run(tree))),
+                _ if self.state == State::Data => self.declaration(tree),
+                _ => self.raw_text(tree),
             };
             match scanned {
                 Ok(None) => {}
@@ -135,31 +158,40 @@ impl Tokenizer {
         if self.is_last { Ok(()) } else { Err(Starved) }
     }
 
+    /// A tag that the page cuts off is no token.
+    fn cut_tag(&mut self, tree: &Tree<'_>) -> Result<Option<Token>, Starved> {
+        self.need_more(self.remedy)?;
+        self.at = tree.input.len();
+        Ok(None)
+    }
+
+    /// Scans the text ahead, unless it is only the start of a reference.
     #[inline(always)]
-    fn text(&mut self, tree: &mut Tree<'_>) -> Result<Token, Starved> {
+    pub(super) fn text(&mut self, tree: &mut Tree<'_>) -> Option<Span> {
         let bytes = tree.input.as_bytes();
         let stop = scan::find(bytes, self.at, |block| block.is(b'<') | block.is(b'&') | block.is(0));
         if bytes.get(stop) != Some(&b'&') {
-            return Ok(self.take_text(stop));
+            return Some(self.take_text(stop));
         }
-        self.take_decoded_text(tree, scan::find(bytes, stop, |block| block.is(b'<') | block.is(0)))
+        let text = self.take_decoded_text(tree, scan::find(bytes, stop, |block| block.is(b'<') | block.is(0)));
+        (!text.is_empty()).then_some(text)
     }
 
     #[inline(always)]
-    fn take_text(&mut self, end: usize) -> Token {
-        Token::Text(Span::of_input(std::mem::replace(&mut self.at, end), end))
+    fn take_text(&mut self, end: usize) -> Span {
+        Span::of_input(std::mem::replace(&mut self.at, end), end)
     }
 
-    fn take_decoded_text(&mut self, tree: &mut Tree<'_>, mut end: usize) -> Result<Token, Starved> {
+    /// Leaves a reference that more text could complete, so the result may be empty.
+    #[inline(never)]
+    fn take_decoded_text(&mut self, tree: &mut Tree<'_>, mut end: usize) -> Span {
         let input = tree.input;
         if end == input.len() && !self.is_last {
             end = self.at + references::unfinished_start(&input.as_bytes()[self.at..]);
-        }
-        if end == self.at {
-            self.need_more(Remedy::Truncate)?;
+            self.remedy = Remedy::Truncate;
         }
         let text = &input[std::mem::replace(&mut self.at, end)..end];
-        Ok(Token::Text(tree.store_with(|stored| references::decode_into(text, Context::Text, stored))))
+        tree.store_with(|stored| references::decode_into(text, Context::Text, stored))
     }
 
     #[cold]

@@ -52,11 +52,13 @@ impl Tokenizer {
         let token = match at - self.at {
             0 if self.state == State::Data => None,
             0 => return self.need_more(Remedy::Truncate).map(|()| None),
-            _ if is_rcdata && bytes[self.at..at].contains(&b'&') => Some(self.take_decoded_text(tree, at)?),
+            _ if is_rcdata && bytes[self.at..at].contains(&b'&') => {
+                Some(Some(self.take_decoded_text(tree, at)).filter(|text| !text.is_empty()).ok_or(Starved)?)
+            }
             _ => Some(self.take_text(at)),
         };
         self.at += section_end;
-        Ok(token)
+        Ok(token.map(Token::Text))
     }
 }
 

@@ -1,10 +1,10 @@
 //! Start tags, end tags and their attributes.
 
-use super::{Remedy, Starved, TagToken, Token, Tokenizer, is_space};
+use super::{Remedy, TagToken, Tokenizer, is_space};
 use crate::report::Report;
 use crate::scan::{self, Block};
 use crate::soup::references::{self, Context};
-use crate::tree::{Attr, AttributeRange, Span, Tag, Tree, limits};
+use crate::tree::{Attr, Span, Tag, Tree, limits};
 
 /// The name of the attribute that stands in for dropped ones. No page can spell it.
 const STAND_IN: &str = "\r";
@@ -13,90 +13,63 @@ const STAND_IN: &str = "\r";
 type Unfinished = &'static str;
 
 impl Tokenizer {
+    /// Scans the tag ahead, whose name follows `opening`, unless the text ends inside it.
     #[inline(always)]
-    pub(super) fn end_tag(&mut self, tree: &mut Tree<'_>, report: &mut Report) -> Result<Option<Token>, Starved> {
-        let tag = self.tag(tree, 2, report)?;
-        Ok(tag.map(Token::End))
-    }
-
-    /// Scans the tag whose name starts after `opening` bytes. A tag that the page cuts off is no token.
-    #[inline(always)]
-    pub(super) fn tag(
-        &mut self,
-        tree: &mut Tree<'_>,
-        opening: usize,
-        report: &mut Report,
-    ) -> Result<Option<TagToken>, Starved> {
+    pub(in crate::soup) fn tag(&mut self, tree: &mut Tree<'_>, opening: &str, report: &mut Report) -> Option<TagToken> {
         let bytes = tree.input.as_bytes();
-        let start = self.at + opening;
+        let start = self.at + opening.len();
         let mut at = scan::find(bytes, start, is_unusual_in_name);
-        let mut token = TagToken::implied(Tag::Other);
+        let (tag, name);
         if bytes.get(at).is_some_and(|&byte| ends_tag_name(byte)) && at - start <= limits::NAME {
-            token.tag = Tag::at(bytes, start, at - start);
-            if token.tag == Tag::Other {
-                token.name = Span::of_input(start, at);
-            }
+            (tag, name) = (Tag::at(bytes, start, at - start), Span::of_input(start, at));
         } else {
-            (token.name, at) = unusual_name(tree, start, ends_tag_name, report);
-            token.tag = Tag::from_name(tree.str(token.name));
-            if token.tag != Tag::Other {
-                token.name = Span::default();
-            }
+            (name, at) = unusual_name(tree, start, ends_tag_name, report);
+            tag = Tag::from_name(tree.str(name));
         }
-        match bytes.get(at) {
-            Some(b'>') => self.at = at + 1,
-            Some(_) => match self.attributes(tree, at, report) {
-                Ok(rest) => (token.attributes, token.self_closing) = rest,
-                Err(remedy) => return self.give_up(tree, remedy),
-            },
-            None => return self.give_up(tree, Remedy::Truncate),
+        let name = if tag == Tag::Other { name } else { Span::default() };
+        if bytes.get(at) == Some(&b'>') {
+            self.at = at + 1;
+            return Some(TagToken { name, ..TagToken::implied(tag) });
         }
-        Ok(Some(token))
+        let self_closing = self.attributes(tree, at, report)?;
+        Some(TagToken { tag, name, attributes: self.attributes.finish(tree, report), self_closing })
     }
 
-    #[cold]
-    fn give_up(&mut self, tree: &Tree<'_>, remedy: Remedy) -> Result<Option<TagToken>, Starved> {
-        self.need_more(remedy)?;
-        self.at = tree.input.len();
-        Ok(None)
-    }
-
-    /// Scans from the end of the name to the end of the tag. Also returns whether the tag closes itself.
-    fn attributes(
-        &mut self,
-        tree: &mut Tree<'_>,
-        mut at: usize,
-        report: &mut Report,
-    ) -> Result<(AttributeRange, bool), Remedy> {
+    /// Scans from the end of the name to the end of the tag, and returns whether the tag closes itself.
+    #[inline(never)]
+    fn attributes(&mut self, tree: &mut Tree<'_>, mut at: usize, report: &mut Report) -> Option<bool> {
         let bytes = tree.input.as_bytes();
         self.attributes.start(tree);
         let mut sound_end = at;
         let unfinished = loop {
             let gap_start = at;
-            while bytes.get(at).is_some_and(|&byte| is_space(byte) || byte == b'/') {
-                at += 1;
-            }
-            match bytes.get(at) {
-                Some(b'>') => {
-                    self.at = at + 1;
-                    return Ok((self.attributes.finish(tree, report), at > gap_start && bytes[at - 1] == b'/'));
+            at += usize::from(bytes.get(at) == Some(&b' '));
+            if !bytes.get(at).is_some_and(u8::is_ascii_lowercase) {
+                while bytes.get(at).is_some_and(|&byte| is_space(byte) || byte == b'/') {
+                    at += 1;
                 }
-                Some(_) => match self.attribute(tree, at, report) {
-                    Ok(end) => at = end,
-                    Err(unfinished) => break unfinished,
-                },
-                None => break if bytes[at - 1] == b'/' { " /" } else { " \r=\"\"" },
+                match bytes.get(at) {
+                    Some(b'>') => {
+                        self.at = at + 1;
+                        return Some(at > gap_start && bytes[at - 1] == b'/');
+                    }
+                    Some(_) => {}
+                    None => break if bytes[at - 1] == b'/' { " /" } else { " \r=\"\"" },
+                }
+            }
+            match self.attribute(tree, at, report) {
+                Ok(end) => at = end,
+                Err(unfinished) => break unfinished,
             }
             if at - self.at < limits::TOKEN / 2 {
                 sound_end = at;
             }
         };
         self.attributes.discard(tree);
-        Err(if sound_end - self.at < limits::TOKEN / 2 {
-            Remedy::DropAttributes(sound_end - self.at, unfinished)
-        } else {
-            Remedy::Truncate
-        })
+        let keep = sound_end - self.at;
+        self.remedy =
+            if keep < limits::TOKEN / 2 { Remedy::DropAttributes(keep, unfinished) } else { Remedy::Truncate };
+        None
     }
 
     /// Scans one attribute and returns where it ends.
@@ -115,8 +88,15 @@ impl Tokenizer {
         }
 
         let name_end = at;
-        at = skip_space(bytes, at);
+        let is_usual = bytes.get(at..at + 2) == Some(b"=\"");
+        if !is_usual {
+            at = skip_space(bytes, at);
+        }
         let value = match bytes.get(at) {
+            _ if is_usual => {
+                at += 1;
+                quoted_value(tree, &mut at, b'"')?
+            }
             Some(b'=') => {
                 at = skip_space(bytes, at + 1);
                 value(tree, &mut at)?
@@ -137,34 +117,30 @@ impl Tokenizer {
 /// Scans the value at `*at` and moves past it.
 #[inline(always)]
 fn value(tree: &mut Tree<'_>, at: &mut usize) -> Result<Span, Unfinished> {
-    let bytes = tree.input.as_bytes();
-    let (start, end);
-    match bytes.get(*at) {
-        Some(&quote @ (b'"' | b'\'')) => {
-            start = *at + 1;
-            let stop = scan::find(bytes, start, |block| block.is(quote) | block.is(b'&') | block.is(0));
-            if bytes.get(stop) == Some(&quote) {
-                *at = stop + 1;
-                return Ok(Span::of_input(start, stop));
-            }
-            end = stop + memchr::memchr(quote, &bytes[stop..]).ok_or(if quote == b'"' { " \r=\"" } else { " \r='" })?;
-            *at = end + 1;
-        }
-        Some(_) => {
-            start = *at;
-            end = scan::find(bytes, start, |block| {
-                block.is(b'>') | block.is(b' ') | block.within(b'\t', b'\n') | block.is(b'\x0C')
-            });
-            if end == bytes.len() {
-                return Err(" \r=\r");
-            }
-            *at = end;
-            if scan::find(&bytes[..end], start, |block| block.is(b'&') | block.is(0)) == end {
-                return Ok(Span::of_input(start, end));
-            }
-        }
-        None => return Err(" \r="),
+    let (bytes, start) = (tree.input.as_bytes(), *at);
+    if let quote @ (b'"' | b'\'') = *bytes.get(start).ok_or(" \r=")? {
+        return quoted_value(tree, at, quote);
     }
+    *at = scan::find(bytes, start, |block| {
+        block.is(b'>') | block.is(b' ') | block.within(b'\t', b'\n') | block.is(b'\x0C')
+    });
+    if *at == bytes.len() {
+        return Err(" \r=\r");
+    }
+    let is_plain = !bytes[start..*at].iter().any(|byte| matches!(byte, b'&' | 0));
+    Ok(if is_plain { Span::of_input(start, *at) } else { decoded_value(tree, start, *at) })
+}
+
+#[inline(always)]
+fn quoted_value(tree: &mut Tree<'_>, at: &mut usize, quote: u8) -> Result<Span, Unfinished> {
+    let (bytes, start) = (tree.input.as_bytes(), *at + 1);
+    let stop = scan::find(bytes, start, |block| block.is(quote) | block.is(b'&') | block.is(0));
+    if bytes.get(stop) == Some(&quote) {
+        *at = stop + 1;
+        return Ok(Span::of_input(start, stop));
+    }
+    let end = stop + memchr::memchr(quote, &bytes[stop..]).ok_or(if quote == b'"' { " \r=\"" } else { " \r='" })?;
+    *at = end + 1;
     Ok(decoded_value(tree, start, end))
 }
 
