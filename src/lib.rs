@@ -6,6 +6,7 @@
 #[allow(missing_docs)]
 pub mod cli;
 pub mod convert;
+pub mod crawl;
 pub mod extract;
 pub mod grddl;
 pub mod input;
@@ -20,3 +21,4 @@ pub mod soup;
 mod spill;
 pub mod tree;
 pub mod validate;
+pub mod web;

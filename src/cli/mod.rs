@@ -18,8 +18,10 @@ pub mod ntmerge;
 pub mod pyx;
 pub mod rdf;
 pub mod soup2xml;
+pub mod scutter;
 pub mod soupfix;
 pub mod sparql_lite;
+pub mod web;
 
 pub use flags::{CommonFlags, parse_address, parse_size};
 pub use output::Output;

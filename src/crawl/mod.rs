@@ -1,0 +1,1 @@
+//! The scutter: a crawler that follows RDF links.

@@ -1,0 +1,1 @@
+//! Fetching, with its guard, cache and robots rules.
