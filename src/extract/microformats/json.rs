@@ -1,0 +1,312 @@
+//! Items as canonical microformats2 JSON, a line a page.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use super::classes::{class_of, modern_roots};
+use super::format::{Dialect, Kind};
+use super::items::{Item, Items, Property};
+use super::limits;
+use super::parser::{Consumer, Parser};
+use super::rels::{Rels, push_array, push_string};
+use super::values::{Value, absolute};
+use crate::extract::emitter::PageState;
+use crate::extract::outlet::{Memory, Outlet};
+use crate::extract::{Destination, Emitter};
+use crate::markup::inner_html;
+use crate::report::Report;
+use crate::tree::{Attr, Node, Visitor, Window};
+
+/// Once an item's children take this many bytes they are written at once, ahead of its properties.
+const HELD_CHILDREN: usize = 1 << 20;
+/// The capacity that a closed item's buffers keep for the next.
+const KEPT_CAPACITY: usize = 4 << 10;
+
+/// Writes each page as one line of microformats2 JSON.
+///
+/// Items are written as they end, and so are the children of a large one. Properties and `rel`
+/// links are held, up to [`limits::JSON`].
+pub struct JsonWriter<W> {
+    parser: Parser,
+    builder: Builder<W>,
+    page: PageState,
+    memory: Memory,
+}
+
+impl<W: Write> JsonWriter<W> {
+    /// A writer to `output`.
+    pub fn new(output: W) -> Self {
+        let builder = Builder {
+            output,
+            outcome: Ok(()),
+            frames: Vec::new(),
+            open: 0,
+            held: 0,
+            has_items: false,
+            rels: Rels::default(),
+            value: Value::default(),
+            item: Vec::new(),
+        };
+        Self { parser: Parser::new(Dialect::Canonical), builder, page: PageState::default(), memory: Memory::default() }
+    }
+}
+
+impl<W: Write> Visitor for JsonWriter<W> {
+    fn visit(&mut self, window: &Window<'_>, report: &mut Report) -> io::Result<()> {
+        let builder = &mut self.builder;
+        if window.is_first() {
+            (builder.held, builder.open, builder.has_items, builder.rels) = (0, 0, false, Rels::default());
+            builder.output.write_all(br#"{"items":["#)?;
+        }
+        // The emitter gives the base URL and keeps the allowance; no triple goes through it.
+        let nowhere = &mut io::sink();
+        let outlet = Outlet::new(window, &mut self.memory, Destination::Items(nowhere));
+        self.parser.parse(window, builder, &mut Emitter::new(window, &mut self.page, outlet, false, report));
+        std::mem::replace(&mut builder.outcome, Ok(()))?;
+        if window.is_last() {
+            let mut end = b"],".to_vec();
+            builder.rels.write(&mut end);
+            end.extend(b"}\n");
+            builder.output.write_all(&end)?;
+            (builder.value, builder.item) = Default::default();
+        }
+        Ok(())
+    }
+}
+
+/// An open item.
+#[derive(Default)]
+struct Frame {
+    /// The names and values that `properties` point into.
+    bytes: Vec<u8>,
+    properties: Vec<(Range<u32>, Range<u32>)>,
+    /// Those that are not written yet, each after a comma if it needs one.
+    children: Vec<u8>,
+    has_children: bool,
+    /// Whether neither it nor an item around it is a property's value.
+    may_stream: bool,
+    /// Whether it has been written up to its `children`.
+    is_streaming: bool,
+    /// Whether it has dropped a value for lack of room.
+    is_cut: bool,
+}
+
+impl Frame {
+    fn size(&self) -> usize {
+        self.bytes.len() + self.children.len() + size_of_val(&self.properties[..])
+    }
+
+    /// Appends `"type":…,"properties":{…}`, with the properties in alphabetical order.
+    fn write_members(&mut self, item: &Item, root: Node<'_>, json: &mut Vec<u8>) {
+        let mut types: Vec<_> = match item.is_classic {
+            true => item.formats.iter().map(|format| format.modern).collect(),
+            false => modern_roots(class_of(root), Dialect::Canonical).collect(),
+        };
+        types.sort_unstable();
+        types.dedup();
+        json.extend(br#""type":"#);
+        push_array(types, json);
+        if let Some(id) = root.attribute(Attr::Id).filter(|id| !id.is_empty() && !item.is_classic) {
+            json.extend(br#","id":"#);
+            push_string(id, json);
+        }
+        json.extend(br#","properties":{"#);
+        let bytes = |range: &Range<u32>| &self.bytes[range.start as usize..range.end as usize];
+        self.properties.sort_by_key(|(name, _)| bytes(name));
+        for (index, values) in self.properties.chunk_by(|a, b| bytes(&a.0) == bytes(&b.0)).enumerate() {
+            json.extend(if index == 0 { &b"\""[..] } else { b",\"" });
+            json.extend(bytes(&values[0].0));
+            for (index, (_, value)) in values.iter().enumerate() {
+                json.extend(if index == 0 { &b"\":["[..] } else { b"," });
+                json.extend(bytes(value));
+            }
+            json.push(b']');
+        }
+        json.push(b'}');
+    }
+}
+
+struct Builder<W> {
+    output: W,
+    outcome: io::Result<()>,
+    /// The first `open` are in use.
+    frames: Vec<Frame>,
+    open: usize,
+    /// The size of all open frames.
+    held: usize,
+    has_items: bool,
+    rels: Rels,
+    value: Value,
+    /// The item that is being closed, without its last brace.
+    item: Vec<u8>,
+}
+
+impl<W: Write> Builder<W> {
+    fn write(&mut self, pieces: &[&[u8]]) {
+        if self.outcome.is_ok() {
+            self.outcome = pieces.iter().try_for_each(|piece| self.output.write_all(piece));
+        }
+    }
+
+    /// The comma that goes before a new child of the first `open` items.
+    fn separator(&mut self, open: usize) -> &'static [u8] {
+        let has_any = if open == 0 { &mut self.has_items } else { &mut self.frames[open - 1].has_children };
+        if std::mem::replace(has_any, true) { b"," } else { b"" }
+    }
+
+    fn has_room(&mut self, owner: usize, size: usize, element: Node<'_>, out: &mut Emitter<'_>) -> bool {
+        let has_room = self.held + size <= limits::JSON;
+        if !has_room && !std::mem::replace(&mut self.frames[owner].is_cut, true) {
+            out.report.note(&limits::ITEM_SIZE_LIMIT, element, "an item is too large for JSON, so values were dropped");
+        }
+        has_room
+    }
+
+    /// Adds a value to its item. `nested` is the item that `element` is the root of.
+    fn add(
+        &mut self,
+        items: &mut Items,
+        property: &Property<'_>,
+        element: Node<'_>,
+        nested: Option<usize>,
+        out: &mut Emitter<'_>,
+    ) -> Option<()> {
+        items.read(property, element, nested, &mut self.value, out)?;
+        let html = if property.kind == Kind::Embedded { Some(html_of(element, out)?) } else { None };
+        let item_size = nested.map_or(0, |_| self.item.len());
+        let size = item_size + self.value.text.len() + html.as_ref().map_or(0, String::len);
+        (self.has_room(property.owner, size, element, out) && out.afford(item_size / 16)).then_some(())?;
+
+        let frame = &mut self.frames[property.owner];
+        let (before, json) = (frame.size(), &mut frame.bytes);
+        let start = json.len() as u32;
+        json.extend(property.name.as_bytes());
+        let middle = json.len() as u32;
+        let is_object = nested.is_some() || html.is_some();
+        if nested.is_some() {
+            json.extend(&self.item);
+            json.extend(br#","value":"#);
+        } else if is_object {
+            json.extend(br#"{"value":"#);
+        }
+        push_value(&self.value, property.kind, json, out);
+        if let Some(html) = html {
+            json.extend(br#","html":"#);
+            push_string(html.trim_ascii(), json);
+        }
+        if is_object {
+            json.push(b'}');
+        }
+        frame.properties.push((start..middle, middle..frame.bytes.len() as u32));
+        self.held += frame.size() - before;
+        Some(())
+    }
+
+    /// Writes the open items up to `last`, each as far as its children go.
+    fn stream(&mut self, last: usize) {
+        for index in 0..=last {
+            if !std::mem::replace(&mut self.frames[index].is_streaming, true) {
+                let separator = self.separator(index);
+                self.write(&[separator, br#"{"children":["#]);
+            }
+            let children = std::mem::take(&mut self.frames[index].children);
+            self.held -= children.len();
+            self.write(&[&children]);
+        }
+    }
+
+    fn add_child(&mut self, index: usize, root: Node<'_>, out: &mut Emitter<'_>) {
+        let item = std::mem::take(&mut self.item);
+        let parent = index.checked_sub(1);
+        if let Some(parent) = parent.filter(|&parent| self.frames[parent].may_stream)
+            && self.held + item.len() > HELD_CHILDREN
+        {
+            self.stream(parent);
+        }
+        match parent.filter(|&parent| !self.frames[parent].is_streaming) {
+            None => {
+                let separator = self.separator(index);
+                self.write(&[separator, &item, b"}"]);
+            }
+            Some(parent) if self.has_room(parent, item.len(), root, out) => {
+                for piece in [self.separator(index), &item, b"}"] {
+                    self.frames[parent].children.extend(piece);
+                    self.held += piece.len();
+                }
+            }
+            Some(_) => {}
+        }
+        self.item = item;
+    }
+}
+
+impl<W: Write> Consumer for Builder<W> {
+    fn open_item(&mut self, _items: &Items, _root: Node<'_>, is_property: bool, _out: &mut Emitter<'_>) {
+        let may_stream = !is_property && self.frames[..self.open].last().is_none_or(|parent| parent.may_stream);
+        if self.open == self.frames.len() {
+            self.frames.push(Frame::default());
+        }
+        let frame = &mut self.frames[self.open];
+        (frame.may_stream, frame.is_streaming, frame.has_children, frame.is_cut) = (may_stream, false, false, false);
+        self.open += 1;
+    }
+
+    fn close_item(&mut self, items: &mut Items, roles: &[Property<'_>], root: Node<'_>, out: &mut Emitter<'_>) {
+        self.open -= 1;
+        let (index, json) = (self.open, &mut self.item);
+        let frame = &mut self.frames[index];
+        json.clear();
+        json.extend(if frame.is_streaming { &b"],"[..] } else { b"{" });
+        frame.write_members(items.last(), root, json);
+        if !frame.children.is_empty() {
+            [&br#","children":["#[..], &frame.children, b"]"].iter().for_each(|piece| json.extend(*piece));
+        }
+        self.held -= frame.size();
+        for buffer in [&mut frame.bytes, &mut frame.children] {
+            buffer.clear();
+            buffer.shrink_to(KEPT_CAPACITY);
+        }
+        frame.properties.clear();
+        frame.properties.shrink_to(KEPT_CAPACITY / 16);
+
+        if frame.is_streaming {
+            let end = std::mem::take(json);
+            self.write(&[&end, b"}"]);
+        } else if roles.is_empty() {
+            self.add_child(index, root, out);
+        } else {
+            roles.iter().for_each(|role| _ = self.add(items, role, root, Some(index), out));
+        }
+    }
+
+    fn property(&mut self, items: &mut Items, property: &Property<'_>, element: Node<'_>, out: &mut Emitter<'_>) {
+        self.add(items, property, element, None, out);
+    }
+
+    fn link(&mut self, element: Node<'_>, rel: &str, href: &str, out: &mut Emitter<'_>) {
+        self.rels.add(element, rel, href, out);
+    }
+}
+
+/// The markup inside an element, with its URLs made absolute.
+fn html_of(element: Node<'_>, out: &mut Emitter<'_>) -> Option<String> {
+    let mut is_affordable = true;
+    let html = inner_html(element, &mut |_, attribute| {
+        let is_url =
+            matches!(attribute.known, Attr::Href | Attr::Src | Attr::Poster | Attr::Data | Attr::Cite | Attr::Action);
+        is_affordable &= !is_url || out.afford(out.base().as_str().len());
+        (is_url && is_affordable).then(|| absolute(attribute.value, &mut String::new(), out).to_owned())
+    });
+    (is_affordable && out.afford(html.len())).then_some(html)
+}
+
+fn push_value(value: &Value, kind: Kind, json: &mut Vec<u8>, out: &Emitter<'_>) {
+    let buffer = &mut String::new();
+    let text = if kind == Kind::Url { absolute(&value.text, buffer, out) } else { &value.text };
+    let Some(alt) = &value.alt else { return push_string(text, json) };
+    json.extend(br#"{"value":"#);
+    push_string(text, json);
+    json.extend(br#","alt":"#);
+    push_string(alt, json);
+    json.push(b'}');
+}
