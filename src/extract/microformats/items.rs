@@ -126,7 +126,7 @@ impl Items {
                 value.text.push_str(&tag_of(href));
             }
         } else {
-            self.reader(property.owner).read(property.kind, element, value, out)?;
+            self.reader(nested.unwrap_or(property.owner)).read(property.kind, element, value, out)?;
         }
         self.remember(property, element, value, out);
         Some(())
