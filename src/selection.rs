@@ -1,1 +1,67 @@
 //! The syntaxes that `-e` picks from, and their extractors.
+
+use std::sync::Arc;
+
+use clap::ValueEnum;
+
+use crate::extract::Extractor;
+use crate::extract::head::Head;
+use crate::extract::jsonld::{ContextLoader, JsonLd, LocalContexts};
+use crate::extract::microdata::{Microdata, Registry};
+use crate::extract::rdfa::Rdfa;
+
+/// A way to put data in a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[value(rename_all = "lower")]
+pub enum Syntax {
+    /// JSON-LD 1.1 in script elements
+    #[value(alias = "json-ld")]
+    JsonLd,
+    /// Microdata
+    Microdata,
+    /// RDFa 1.1 and 1.0, with OpenGraph
+    Rdfa,
+    /// The title, meta elements, ICBM position and links to RDF
+    Head,
+}
+
+impl Syntax {
+    /// The syntaxes that are read unless others are asked for.
+    pub const DEFAULT: &[Self] = &[Self::JsonLd, Self::Microdata, Self::Rdfa];
+}
+
+/// Which syntaxes to read, and how.
+#[derive(Clone)]
+pub struct Selection {
+    /// The syntaxes. Their order here makes no difference.
+    pub syntaxes: Vec<Syntax>,
+    /// Where JSON-LD's remote contexts come from.
+    pub contexts: Arc<dyn ContextLoader>,
+    /// The vocabularies that Microdata knows.
+    pub registry: Arc<Registry>,
+}
+
+impl Default for Selection {
+    fn default() -> Self {
+        Self {
+            syntaxes: Syntax::DEFAULT.into(),
+            contexts: Arc::new(LocalContexts::default()),
+            registry: Arc::default(),
+        }
+    }
+}
+
+impl Selection {
+    /// Fresh extractors, for one thread.
+    pub fn extractors(&self) -> Vec<Box<dyn Extractor>> {
+        let extractor = |syntax: &Syntax| -> Box<dyn Extractor> {
+            match syntax {
+                Syntax::JsonLd => Box::new(JsonLd::new(self.contexts.clone())),
+                Syntax::Microdata => Box::new(Microdata::new(self.registry.clone())),
+                Syntax::Rdfa => Box::<Rdfa>::default(),
+                Syntax::Head => Box::<Head>::default(),
+            }
+        };
+        Syntax::value_variants().iter().filter(|syntax| self.syntaxes.contains(syntax)).map(extractor).collect()
+    }
+}

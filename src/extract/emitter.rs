@@ -30,6 +30,20 @@ pub enum Resource {
 }
 
 impl Resource {
+    /// A copy of an IRI, or of a blank node that an emitter labelled.
+    pub(super) fn from_term(term: Term<'_>) -> Option<Self> {
+        match term {
+            Term::Iri(iri) => Some(Self::Iri(iri.to_owned())),
+            Term::Blank(label) => Some(Self::Blank(GlobalLabel::new(u128::from_str_radix(label.get(2..)?, 16).ok()?))),
+            Term::Literal(_) => None,
+        }
+    }
+
+    /// The bytes that it holds outside itself.
+    pub(super) fn weight(&self) -> usize {
+        if let Self::Iri(iri) = self { iri.len() } else { 0 }
+    }
+
     /// The resource as a term.
     #[inline]
     pub fn term(&self) -> Term<'_> {
@@ -260,6 +274,11 @@ impl<'a> Emitter<'a> {
         self.spent <= self.allowance || self.extend_allowance(&at)
     }
 
+    /// Gives up on repetition for the rest of the window, as if the allowance were used up.
+    pub fn exhaust(&mut self, at: impl Locate) {
+        let _ = self.spend(usize::MAX, at);
+    }
+
     #[cold]
     fn extend_allowance(&mut self, at: &dyn Locate) -> bool {
         self.allowance = limits::allowance(*self.window_size.get_or_insert_with(|| size_of_window(self.window)));
@@ -331,6 +350,13 @@ impl<'a> Emitter<'a> {
             self.report.note(&STAND_IN_ADDRESS, Position::Unknown, message);
         }
     }
+}
+
+/// Whether `text` opens with a scheme.
+#[inline]
+pub(crate) fn has_scheme(text: &str) -> bool {
+    let length = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
+    text.as_bytes().get(length) == Some(&b':') && text.as_bytes()[0].is_ascii_alphabetic()
 }
 
 #[inline]

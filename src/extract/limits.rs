@@ -10,6 +10,18 @@ pub const DISTINCT_TRIPLES: usize = 7 << 17;
 pub const ITEM_BYTES: usize = 12 << 20;
 /// How deep items nest in JSON. A deeper one gets a line of its own.
 pub const ITEM_DEPTH: usize = 40;
+/// The bytes that an extractor holds for later, each of: references, and RDFa's patterns, lists and prefixes.
+pub const HELD_BYTES: usize = 4 << 20;
+/// The bytes in one JSON-LD script. The rest is dropped.
+pub const SCRIPT: usize = 8 << 20;
+/// The keys and values in one JSON-LD script. The rest is dropped.
+pub const JSON_VALUES: usize = 1 << 20;
+/// How deep JSON nests. Deeper values are dropped.
+pub const JSON_DEPTH: usize = 200;
+/// How deep JSON-LD contexts, and the terms in them, build on each other.
+pub const CONTEXT_DEPTH: usize = 32;
+/// The bytes that the JSON-LD contexts of one node may hold.
+pub const CONTEXT_BYTES: usize = 8 << 20;
 
 /// The bytes that an extractor may walk over or write by repetition, in a window of `size` bytes.
 pub fn allowance(size: usize) -> usize {
@@ -22,3 +34,5 @@ pub static LITERAL_LIMIT: Kind = Kind::new(Class::Limit, "literal-limit");
 pub static REPETITION_LIMIT: Kind = Kind::new(Class::Limit, "repetition-limit");
 pub(super) static DISTINCT_LIMIT: Kind = Kind::new(Class::Limit, "distinct-triple-limit");
 pub(super) static ITEM_LIMIT: Kind = Kind::new(Class::Limit, "item-limit");
+pub(super) static JSON_LIMIT: Kind = Kind::new(Class::Limit, "jsonld-limit");
+pub(super) static RDFA_LIMIT: Kind = Kind::new(Class::Limit, "rdfa-limit");

@@ -6,11 +6,17 @@
 pub mod dom;
 mod emitter;
 pub mod erdf;
+pub mod head;
 mod items;
+pub mod jsonld;
 pub mod limits;
+pub mod microdata;
 pub mod microformats;
 mod outlet;
+pub(crate) mod path;
+pub mod rdfa;
 pub(crate) mod schema;
+mod xsd;
 
 use std::io;
 

@@ -1,7 +1,17 @@
-//! The many spellings of schema.org.
+//! The terms of schema.org, and its many spellings.
+
+use std::sync::LazyLock;
+
+use hashbrown::HashSet;
+
+use crate::report::{Class, Kind, Locate, Report};
+
+pub(crate) static RESPELLED: Kind = Kind::new(Class::Repair, "schema-org-spelling");
 
 /// The one spelling that we write.
 pub(crate) const NAMESPACE: &str = "http://schema.org/";
+/// The other spelling that schema.org itself uses.
+pub(crate) const SECURE_NAMESPACE: &str = "https://schema.org/";
 
 /// What follows the host, if `iri` starts with some spelling of schema.org's.
 pub(crate) fn after_host(iri: &str) -> Option<&str> {
@@ -15,6 +25,36 @@ pub(crate) fn term(iri: &str) -> Option<&str> {
     let local = rest.trim_start_matches(['/', '#']).trim_end_matches('/');
     let is_name = local.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
     (is_name && !rest.starts_with(['-', '_'])).then_some(local)
+}
+
+/// Our spelling of `iri`, if it is another of a term of schema.org. The repair is counted.
+///
+/// Any IRI is a correct name, so in strict mode there is neither a repair nor a fault.
+#[inline]
+pub(crate) fn respelled(iri: &str, at: impl Locate, report: &mut Report) -> Option<String> {
+    let local = term(iri).filter(|&local| !local.is_empty() && iri.strip_prefix(NAMESPACE) != Some(local))?;
+    is_respelling_allowed(iri, at, report).then(|| [NAMESPACE, local].concat())
+}
+
+/// Whether `iri` is another spelling of the namespace itself, and is to be replaced. The repair is counted.
+pub(crate) fn is_misspelled_namespace(iri: &str, at: impl Locate, report: &mut Report) -> bool {
+    iri != NAMESPACE && term(iri.trim()) == Some("") && is_respelling_allowed(iri, at, report)
+}
+
+fn is_respelling_allowed(iri: &str, at: impl Locate, report: &mut Report) -> bool {
+    !report.is_strict() && report.repair(&RESPELLED, at, format_args!("<{iri}> is written with <{NAMESPACE}>"))
+}
+
+/// One of the lists of what schema.org's JSON-LD context defines.
+pub(super) fn section(name: &str) -> &'static str {
+    let rest = include_str!("schema.txt").split_once(name).expect("the file has each section").1;
+    rest.split_once("\n\n").map_or(rest, |(section, _)| section)
+}
+
+/// Whether the JSON-LD context maps `name` into the namespace, and says no more about it.
+pub(super) fn is_plain_term(name: &str) -> bool {
+    static TERMS: LazyLock<HashSet<&str>> = LazyLock::new(|| section("[others]").split_ascii_whitespace().collect());
+    TERMS.contains(name)
 }
 
 fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {

@@ -1,0 +1,593 @@
+//! Expansion (JSON-LD 1.1 API §5.1) straight into triples, in document order and with no expanded form between.
+//!
+//! Each step recurses no deeper than [`limits::JSON_DEPTH`]. An error costs the entry or value that has it.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::context::{Context, Definition, Keyword, Meaning};
+use super::json::{Kind, Value};
+use super::place::{Cells, Link, Name, Place};
+use super::processing::{Contexts, Mode, Scope};
+use super::script::Script;
+use crate::extract::emitter::has_scheme;
+use crate::extract::limits;
+use crate::rdf::Term;
+use crate::rdf::vocabulary::RDF_TYPE;
+use crate::report::{self, Class};
+
+static UNDEFINED_TERM: report::Kind = report::Kind::new(Class::Drop, "undefined-jsonld-term");
+static NAMED_GRAPH: report::Kind = report::Kind::new(Class::Repair, "jsonld-named-graph");
+static ODD_ID: report::Kind = report::Kind::new(Class::Repair, "malformed-jsonld-id");
+
+/// The active property.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Property<'a> {
+    pub(super) name: &'a str,
+    pub(super) definition: Option<&'a Definition>,
+}
+
+impl<'a> Property<'a> {
+    /// The same property, as `context` defines it.
+    pub(super) fn under(self, context: &'a Context) -> Self {
+        Self { definition: self.definition.and_then(|_| context.term(self.name)), ..self }
+    }
+
+    pub(super) fn coercion(self) -> &'a Meaning<'static> {
+        self.definition.map_or(&Meaning::Nothing, |definition| &definition.coercion)
+    }
+
+    fn shape(self) -> Option<Keyword> {
+        self.definition?.container.shape
+    }
+}
+
+/// What the key of a map says about its value.
+#[derive(Clone, Copy, Default)]
+enum Tagging<'a> {
+    #[default]
+    Nothing,
+    Id(&'a Name<'a>),
+    Type(Option<Term<'a>>),
+    /// A property-valued index: the context, the property and its value.
+    Index(&'a Arc<Context>, &'a str, &'a str),
+}
+
+/// How a value came to be expanded.
+#[derive(Clone, Copy, Default)]
+struct Arrival<'a> {
+    is_document: bool,
+    is_from_map: bool,
+    tagging: Tagging<'a>,
+}
+
+/// The keyword entries of an object.
+#[derive(Default)]
+pub(super) struct Keywords<'j> {
+    id: Option<Value<'j>>,
+    pub(super) kind: Option<Value<'j>>,
+    pub(super) value: Option<Value<'j>>,
+    pub(super) language: Option<Value<'j>>,
+    pub(super) direction: Option<Value<'j>>,
+    list: Option<Value<'j>>,
+    set: Option<Value<'j>>,
+    /// A bit for each keyword that is there.
+    present: u32,
+    pub(super) has_properties: bool,
+    /// The objects under `@nest`, whose entries count as this one's.
+    nests: Vec<(Arc<Context>, Value<'j>)>,
+}
+
+impl Keywords<'_> {
+    fn has(&self, keyword: Keyword) -> bool {
+        self.present & 1 << keyword as u32 != 0
+    }
+
+    pub(super) fn has_only(&self, allowed: &[Keyword]) -> bool {
+        let allowed = allowed.iter().fold(1 << Keyword::Context as u32, |bits, &keyword| bits | 1 << keyword as u32);
+        !self.has_properties && self.present & !allowed == 0
+    }
+}
+
+/// Expands one script.
+pub(super) struct Expander<'s, 'e> {
+    pub(super) script: Script<'s, 'e>,
+    contexts: &'s mut Contexts,
+    pub(super) depth: usize,
+    has_undefined_terms: bool,
+    /// Buffers for predicates, for use again.
+    spare: Vec<String>,
+}
+
+impl<'s, 'e> Expander<'s, 'e> {
+    pub(super) fn run(script: Script<'s, 'e>, contexts: &'s mut Contexts, document: Value<'_>) {
+        let place = Place { graph: Some(Term::Iri(script.out.address())), link: Link::Free };
+        let (context, arrival) = (contexts.initial.clone(), Arrival { is_document: true, ..Arrival::default() });
+        let mut expander = Self { script, contexts, depth: 0, has_undefined_terms: false, spare: Vec::new() };
+        expander.element(&context, Property::default(), document, place, arrival);
+        expander.contexts.end_script();
+    }
+
+    #[inline]
+    fn element(
+        &mut self,
+        context: &Arc<Context>,
+        property: Property<'_>,
+        value: Value<'_>,
+        place: Place<'_>,
+        arrival: Arrival<'_>,
+    ) {
+        match value.kind() {
+            Kind::Null => {}
+            Kind::Array => self.deeper(|this| this.array(context, property, value, place, arrival)),
+            Kind::Object => self.deeper(|this| this.object(context, property, value, place, arrival)),
+            _ => self.scalar(context, property, value, place, arrival.tagging),
+        }
+    }
+
+    #[inline]
+    fn deeper(&mut self, step: impl FnOnce(&mut Self)) {
+        if self.depth >= limits::JSON_DEPTH {
+            return self.script.limit("values that are nested too deeply were dropped");
+        }
+        self.depth += 1;
+        step(self);
+        self.depth -= 1;
+    }
+
+    fn array(
+        &mut self,
+        context: &Arc<Context>,
+        property: Property<'_>,
+        array: Value<'_>,
+        place: Place<'_>,
+        arrival: Arrival<'_>,
+    ) {
+        for item in array.items() {
+            if item.kind() == Kind::Array && matches!(place.link, Link::Member(_)) {
+                self.list(context, property, item, place);
+            } else {
+                self.element(context, property, item, place, Arrival { is_document: false, ..arrival });
+            }
+        }
+    }
+
+    fn list(&mut self, context: &Arc<Context>, property: Property<'_>, members: Value<'_>, place: Place<'_>) {
+        if place.takes_values(property.name, &mut self.script) {
+            let cells = Cells::default();
+            self.element(context, property, members, place.with(Link::Member(&cells)), Arrival::default());
+            place.put_list(&cells, &mut self.script);
+        }
+    }
+
+    /// Applies the context that a term brings with it, if it brings one.
+    #[inline]
+    fn enter_scope(&mut self, context: &mut Cow<'_, Arc<Context>>, term: Option<&Definition>, scope: Scope) {
+        if let Some(scoped) = term.and_then(|term| term.context.as_ref()) {
+            *context = Cow::Owned(self.contexts.apply_scoped(context, (scoped, scope), &mut self.script));
+        }
+    }
+
+    fn scalar(
+        &mut self,
+        outer: &Arc<Context>,
+        property: Property<'_>,
+        value: Value<'_>,
+        place: Place<'_>,
+        tagging: Tagging<'_>,
+    ) {
+        let mut context = Cow::Borrowed(outer);
+        self.enter_scope(&mut context, property.definition, Scope::Property);
+        let property = if matches!(context, Cow::Owned(_)) { property.under(&context) } else { property };
+        self.expand_value(&context, property, (value.kind(), value.text()), place, tagging);
+    }
+
+    /// Value expansion (§5.3).
+    fn expand_value(
+        &mut self,
+        context: &Context,
+        property: Property<'_>,
+        value: (Kind, &str),
+        place: Place<'_>,
+        tagging: Tagging<'_>,
+    ) {
+        let name = match (property.coercion(), value) {
+            (Meaning::Keyword(Keyword::Id), (Kind::String, text)) => self.name(context, context.expand_reference(text)),
+            (Meaning::Keyword(Keyword::Vocab), (Kind::String, text)) => self.name(context, context.expand_name(text)),
+            _ if matches!(tagging, Tagging::Index(..)) => {
+                return self.script.error("invalid value object", property.name);
+            }
+            _ => return self.plain_value(context, property, value, place),
+        };
+        place.put(name.term(), &mut self.script);
+        self.tag(name.term(), tagging, place);
+    }
+
+    pub(super) fn name<'a>(&mut self, context: &Context, meaning: Meaning<'a>) -> Name<'a> {
+        let Meaning::Iri(reference) = meaning else { return Name::Invalid };
+        if reference.starts_with("_:") {
+            return Name::Blank(self.script.out.named_blank(&reference));
+        }
+        let base = context.base(self.script.out.base());
+        if base.is_none() && !has_scheme(&reference) {
+            return Name::Invalid;
+        }
+        self.script.iri(base, reference).map_or(Name::Invalid, Name::Iri)
+    }
+
+    /// Steps 7 to 9: the context inside an object, before that of its types.
+    fn context_of<'c>(
+        &mut self,
+        outer: &'c Arc<Context>,
+        property: Property<'_>,
+        object: Value<'_>,
+        is_from_map: bool,
+    ) -> Cow<'c, Arc<Context>> {
+        let is_leaf = || {
+            let mut keywords = object.members().map(|(key, _)| outer.keyword(key));
+            keywords.clone().any(|keyword| keyword == Some(Keyword::Value))
+                || (keywords.next() == Some(Some(Keyword::Id)) && keywords.next().is_none())
+        };
+        let mut context =
+            Cow::Borrowed(outer.previous.as_ref().filter(|_| !is_from_map && !is_leaf()).unwrap_or(outer));
+        self.enter_scope(&mut context, property.definition, Scope::Property);
+        for (_, local) in object.members().filter(|(key, _)| *key == "@context") {
+            if let Some(url) = local.as_str() {
+                context = Cow::Owned(self.contexts.apply_url(&context, url, &mut self.script));
+            } else if let Some(local) = Some(local)
+                .filter(|it| it.size() < limits::CONTEXT_BYTES / 128)
+                .and_then(|it| it.to_owned(limits::CONTEXT_DEPTH))
+            {
+                context = Cow::Owned(self.contexts.process(&context, &local, Mode::default(), &mut self.script).into());
+            } else {
+                self.script.limit("a context is too large or too deep");
+            }
+        }
+        context
+    }
+
+    /// Step 11: applies the contexts of an object's types, in the order of their keys and names.
+    fn enter_types(&mut self, context: &mut Cow<'_, Arc<Context>>, outer: &Context, object: Value<'_>) {
+        let entries = object.members().filter(|(key, _)| outer.keyword(key) == Some(Keyword::Type));
+        let mut types: Vec<_> =
+            entries.flat_map(|(key, types)| types.items().map(move |it| (key, it.text()))).collect();
+        types.sort_unstable();
+        types.into_iter().for_each(|(_, name)| self.enter_scope(context, outer.term(name), Scope::Type));
+    }
+
+    fn object(
+        &mut self,
+        outer: &Arc<Context>,
+        property: Property<'_>,
+        object: Value<'_>,
+        place: Place<'_>,
+        arrival: Arrival<'_>,
+    ) {
+        let type_context = self.context_of(outer, property, object, arrival.is_from_map);
+        let mut context = Cow::Borrowed(&*type_context);
+        if type_context.has_scoped_contexts {
+            self.enter_types(&mut context, &type_context, object);
+        }
+        let mut keywords = Keywords::default();
+        self.gather(&context, object, &mut keywords);
+
+        if keywords.value.is_some() {
+            if matches!(arrival.tagging, Tagging::Index(..)) {
+                return self.script.error("invalid value object", property.name);
+            }
+            return self.value_object((&type_context, property.name), &keywords, place);
+        }
+        if let Some(members) = keywords.list.or(keywords.set) {
+            let keyword = if keywords.list.is_some() { Keyword::List } else { Keyword::Set };
+            if !keywords.has_only(&[keyword, Keyword::Index]) {
+                self.script.error("invalid set or list object", property.name);
+            }
+            let arrival = Arrival { tagging: arrival.tagging, ..Arrival::default() };
+            return match keyword {
+                Keyword::List => self.list(&context, property.under(&context), members, place),
+                _ => self.element(&context, property.under(&context), members, place, arrival),
+            };
+        }
+        if keywords.has(Keyword::Language) && keywords.has_only(&[Keyword::Language]) {
+            return;
+        }
+        let is_wrapper = arrival.is_document && keywords.has_only(&[Keyword::Graph]);
+        let own_name;
+        let name = match (keywords.id, arrival.tagging) {
+            (None, Tagging::Id(name)) => name,
+            (id, _) => {
+                own_name = self.node_name(&context, id);
+                &own_name
+            }
+        };
+        let node = Node { name: name.term(), type_context: &type_context, is_wrapper, is_reversed: false };
+        place.put(node.name, &mut self.script);
+        self.tag(node.name, arrival.tagging, place);
+        self.entries(&context, object, node, place);
+        keywords.nests.iter().for_each(|(context, nest)| self.entries(context, *nest, node, place));
+    }
+
+    /// A node whose `@id` is of no use keeps its properties as a blank node, except in strict mode.
+    fn node_name<'a>(&mut self, context: &'a Context, id: Option<Value<'a>>) -> Name<'a> {
+        let name = match id.map(|id| (id.kind(), id)) {
+            None => return Name::Blank(self.script.blank()),
+            Some((Kind::String, id)) => self.name(context, context.expand_reference(id.text())),
+            Some(_) if !self.script.repair(&ODD_ID, "invalid @id value: it is not a string") => Name::Invalid,
+            Some((Kind::Number, id)) => self.name(context, context.expand_reference(id.text())),
+            Some(_) => Name::Invalid,
+        };
+        match name {
+            Name::Invalid if !self.script.out.report.is_strict() => Name::Blank(self.script.blank()),
+            name => name,
+        }
+    }
+
+    fn gather<'j>(&mut self, context: &Arc<Context>, object: Value<'j>, keywords: &mut Keywords<'j>) {
+        for (key, value) in object.members() {
+            let Some(keyword) = context.keyword(key) else {
+                keywords.has_properties = keywords.has_properties || is_property(context, key);
+                continue;
+            };
+            let may_repeat = matches!(keyword, Keyword::Context | Keyword::Type | Keyword::Included | Keyword::Nest);
+            if keywords.has(keyword) && !may_repeat {
+                self.script.error("colliding keywords", key);
+                if !key.starts_with('@') {
+                    continue;
+                }
+            }
+            keywords.present |= u32::from(keyword != Keyword::Nest) << keyword as u32;
+            match keyword {
+                Keyword::Id => keywords.id = Some(value),
+                Keyword::Type => keywords.kind = Some(value),
+                Keyword::Value => keywords.value = Some(value),
+                Keyword::Direction => keywords.direction = Some(value),
+                Keyword::List => keywords.list = Some(value),
+                Keyword::Set => keywords.set = Some(value),
+                Keyword::Language if value.kind() == Kind::String => keywords.language = Some(value),
+                Keyword::Language => self.script.error("invalid language-tagged string", key),
+                Keyword::Index if value.kind() != Kind::String => self.script.error("invalid @index value", key),
+                Keyword::Nest => self.deeper(|this| this.gather_nests(context, (key, value), keywords)),
+                _ => {}
+            }
+        }
+    }
+
+    fn gather_nests<'j>(&mut self, outer: &Arc<Context>, (key, nests): (&str, Value<'j>), keywords: &mut Keywords<'j>) {
+        let mut context = Cow::Borrowed(outer);
+        self.enter_scope(&mut context, outer.term(key), Scope::Property);
+        for nest in nests.items() {
+            if nest.kind() != Kind::Object
+                || nest.members().any(|(key, _)| context.keyword(key) == Some(Keyword::Value))
+            {
+                self.script.error("invalid @nest value", key);
+            } else {
+                keywords.nests.push((Arc::clone(&context), nest));
+                self.gather(&context, nest, keywords);
+            }
+        }
+    }
+
+    fn tag(&mut self, node: Option<Term<'_>>, tagging: Tagging<'_>, place: Place<'_>) {
+        match tagging {
+            Tagging::Nothing | Tagging::Id(_) => {}
+            Tagging::Type(class) => place.state(node, RDF_TYPE, class, &mut self.script),
+            Tagging::Index(context, name, index) => {
+                let property = Property { name, definition: context.term(name) };
+                if let Name::Iri(predicate) = self.name(context, context.expand_name(name)) {
+                    let place = place.with(Link::Forward(node.map(|node| (node, &*predicate))));
+                    self.expand_value(context, property, (Kind::String, index), place, Tagging::Nothing);
+                }
+            }
+        }
+    }
+
+    /// Step 13, for a node object.
+    fn entries(&mut self, context: &Arc<Context>, object: Value<'_>, node: Node<'_>, place: Place<'_>) {
+        let mut buffer = self.spare.pop().unwrap_or_default();
+        for (key, value) in object.members() {
+            let definition = if key == "@type" { None } else { context.term(key) };
+            let namespace = if definition.is_none() { context.namespace_of(key) } else { None };
+            let meaning = match (definition, namespace) {
+                (Some(definition), _) => definition.meaning.borrow(),
+                (_, Some(namespace)) if self.script.out.afford(namespace.len()) => {
+                    buffer.clear();
+                    buffer.extend([namespace, key]);
+                    Meaning::Iri(Cow::Borrowed(&buffer))
+                }
+                _ => context.expand_reference(key),
+            };
+            match meaning {
+                Meaning::Keyword(Keyword::Context) => {}
+                Meaning::Keyword(_) if node.is_reversed => self.script.error("invalid reverse property map", key),
+                Meaning::Keyword(keyword) => self.keyword_entry(context, (keyword, value), node, place),
+                Meaning::Iri(iri) if namespace.is_some() || iri.contains(':') => {
+                    let predicate = if iri.starts_with("_:") { None } else { self.script.iri(None, iri) };
+                    let link = node.name.zip(predicate.as_deref());
+                    let is_reverse = definition.is_some_and(|term| term.is_reverse) != node.is_reversed;
+                    let place = place.with(if is_reverse { Link::Reverse(link) } else { Link::Forward(link) });
+                    self.property(context, Property { name: key, definition }, value, place);
+                }
+                Meaning::Iri(_) => self.note_undefined(context, key),
+                Meaning::Nothing => {}
+            }
+        }
+        self.spare.push(buffer);
+    }
+
+    /// The standard drops such terms, so this is no fault; but it is nearly always a forgotten context.
+    fn note_undefined(&mut self, context: &Context, key: &str) {
+        let is_news = !context.is_incomplete && !self.script.out.report.is_strict();
+        if is_news && !std::mem::replace(&mut self.has_undefined_terms, true) {
+            self.script.note(&UNDEFINED_TERM, format_args!("no context defines \"{key}\""));
+        }
+    }
+
+    fn keyword_entry(
+        &mut self,
+        context: &Arc<Context>,
+        (keyword, value): (Keyword, Value<'_>),
+        node: Node<'_>,
+        place: Place<'_>,
+    ) {
+        match keyword {
+            Keyword::Type => value.items().for_each(|class| self.class(class, node, place)),
+            Keyword::Graph => {
+                let graph = if node.is_wrapper { place.graph } else { self.graph_named(node.name) };
+                self.element(
+                    context,
+                    Property::default(),
+                    value,
+                    Place { graph, link: Link::Free },
+                    Arrival::default(),
+                );
+            }
+            Keyword::Included => {
+                let property = Property { name: "@included", definition: None };
+                self.element(context, property, value, place.with(Link::Included), Arrival::default());
+            }
+            Keyword::Reverse if value.kind() != Kind::Object => self.script.error("invalid @reverse value", "@reverse"),
+            Keyword::Reverse => {
+                let context = self.context_of(context, Property::default(), value, false);
+                self.deeper(|this| this.entries(&context, value, Node { is_reversed: true, ..node }, place));
+            }
+            _ => {}
+        }
+    }
+
+    fn class(&mut self, class: Value<'_>, node: Node<'_>, place: Place<'_>) {
+        let Some(class) = class.as_str() else { return self.script.error("invalid type value", "@type") };
+        match node.type_context.expand_name(class) {
+            // The missing context would have defined it.
+            Meaning::Iri(iri) if node.type_context.is_incomplete && !iri.contains(':') => {}
+            meaning => {
+                let class = self.name(node.type_context, meaning);
+                place.state(node.name, RDF_TYPE, class.term(), &mut self.script);
+            }
+        }
+    }
+
+    /// A page could pass its triples off as another's, so named graphs are kept only in strict mode.
+    fn graph_named<'a>(&mut self, name: Option<Term<'a>>) -> Option<Term<'a>>
+    where
+        'e: 'a,
+    {
+        if self.script.out.report.is_strict() {
+            return name;
+        }
+        self.script.note(&NAMED_GRAPH, "the triples of a named graph are put in the page's graph");
+        Some(Term::Iri(self.script.out.address()))
+    }
+
+    /// Steps 13.5 to 13.12: the value of a property, by its container.
+    #[inline]
+    fn property(&mut self, context: &Arc<Context>, property: Property<'_>, value: Value<'_>, place: Place<'_>) {
+        let Some(definition) = property.definition else {
+            return self.element(context, property, value, place, Arrival::default());
+        };
+        let has_key = |keyword| value.members().any(|(key, _)| context.keyword(key) == Some(keyword));
+        match (property.shape(), value.kind()) {
+            _ if definition.coercion == Meaning::Keyword(Keyword::Json) => {
+                self.json_literal(property.name, value, place)
+            }
+            (_, Kind::Null) => {}
+            (Some(Keyword::List), Kind::Object) if has_key(Keyword::List) => {
+                self.element(context, property, value, place, Arrival::default());
+            }
+            (Some(Keyword::List), _) => self.list(context, property, value, place),
+            (Some(Keyword::Language), Kind::Object) => self.language_map(context, property.name, value, place),
+            (Some(shape), Kind::Object) => {
+                value
+                    .members()
+                    .for_each(|member| self.map_entry(context, (property, definition, shape), member, place));
+            }
+            (None, _) if definition.container.is_graph => {
+                value.items().for_each(|item| self.in_own_graph(context, property, item, place, Arrival::default()));
+            }
+            _ => self.element(context, property, value, place, Arrival::default()),
+        }
+    }
+
+    /// Step 13.8.3: one entry of an index, id or type map.
+    fn map_entry(
+        &mut self,
+        context: &Arc<Context>,
+        (property, definition, shape): (Property<'_>, &Definition, Keyword),
+        (key, value): (&str, Value<'_>),
+        place: Place<'_>,
+    ) {
+        let outer = context.previous.as_ref().filter(|_| shape != Keyword::Index).unwrap_or(context);
+        let mut inner = Cow::Borrowed(outer);
+        if shape == Keyword::Type {
+            self.enter_scope(&mut inner, outer.term(key), Scope::TypeMap);
+        }
+        let name;
+        let tagging = match (shape, &definition.index) {
+            _ if context.keyword(key) == Some(Keyword::None) => Tagging::Nothing,
+            (Keyword::Id, _) => {
+                name = self.name(context, context.expand_reference(key));
+                Tagging::Id(&name)
+            }
+            (Keyword::Type, _) => {
+                name = self.name(context, context.expand_name(key));
+                Tagging::Type(name.term())
+            }
+            (_, Some(index)) => Tagging::Index(context, index, key),
+            _ => Tagging::Nothing,
+        };
+        let arrival = Arrival { is_from_map: true, tagging, is_document: false };
+        let property = Property { definition: inner.term(property.name), ..property };
+        for item in value.items() {
+            if definition.container.is_graph && !is_graph_object(&inner, item) {
+                self.in_own_graph(&inner, property, item, place, arrival);
+            } else {
+                self.element(&inner, property, item, place, arrival);
+            }
+        }
+    }
+
+    fn in_own_graph(
+        &mut self,
+        context: &Arc<Context>,
+        property: Property<'_>,
+        value: Value<'_>,
+        place: Place<'_>,
+        arrival: Arrival<'_>,
+    ) {
+        if value.kind() == Kind::Null {
+            return;
+        }
+        let blank = Name::Blank(self.script.blank());
+        let name = if let Tagging::Id(name) = arrival.tagging { name.term() } else { blank.term() };
+        place.put(name, &mut self.script);
+        self.tag(name, arrival.tagging, place);
+        let inside = Place { graph: self.graph_named(name), link: Link::Free };
+        self.element(context, property, value, inside, Arrival { tagging: Tagging::Nothing, ..arrival });
+    }
+}
+
+/// The node object whose entries are being expanded.
+#[derive(Clone, Copy)]
+struct Node<'a> {
+    name: Option<Term<'a>>,
+    /// The context before those of its types were applied.
+    type_context: &'a Context,
+    /// Whether it is the document, and only holds a `@graph`.
+    is_wrapper: bool,
+    /// Whether the entries are those of its `@reverse`.
+    is_reversed: bool,
+}
+
+fn is_property(context: &Context, key: &str) -> bool {
+    match context.term(key) {
+        Some(definition) => definition.meaning != Meaning::Nothing,
+        None => key.contains(':') || context.namespace_of(key).is_some(),
+    }
+}
+
+fn is_graph_object(context: &Context, value: Value<'_>) -> bool {
+    use Keyword::{Context, Graph, Id, Index};
+    let mut keywords = value.members().map(|(key, _)| context.keyword(key));
+    value.kind() == Kind::Object
+        && keywords.clone().any(|keyword| keyword == Some(Graph))
+        && keywords.all(|keyword| matches!(keyword, Some(Context | Graph | Id | Index)))
+}

@@ -1,0 +1,155 @@
+//! JSON-LD 1.1 in `script` elements. Each script is a document of its own.
+//!
+//! The processor is ours because oxjsonld, even with a trivial context, would take a third of the
+//! time that all extractors together have, and because an error must cost one value, not the script.
+
+mod context;
+mod definition;
+mod expansion;
+mod json;
+mod literal;
+mod loader;
+mod mend;
+mod place;
+mod processing;
+mod schema_org;
+mod script;
+mod values;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+pub(crate) use json::{Refusal, Tape};
+pub use loader::{ContextLoader, LocalContexts};
+pub(crate) use mend::mend;
+
+use self::expansion::Expander;
+use self::processing::Contexts;
+use self::script::Script;
+use super::path::ends_here;
+use super::{Emitter, Extractor, limits};
+use crate::report::{Class, Kind, Position};
+use crate::tree::{Attr, Node, Tag, Window};
+
+static BROKEN_JSON: Kind = Kind::new(Class::Repair, "broken-jsonld");
+static NOT_JSON: Kind = Kind::new(Class::Drop, "unreadable-jsonld");
+static NO_SUCH_SCRIPT: Kind = Kind::new(Class::Drop, "missing-jsonld-script");
+
+/// The extractor for JSON-LD.
+pub struct JsonLd {
+    contexts: Contexts,
+    tape: Tape,
+    /// The start of a script that goes on in the next window.
+    begun: String,
+}
+
+impl JsonLd {
+    /// An extractor that gets remote contexts, other than schema.org's, from `loader`.
+    pub fn new(loader: Arc<dyn ContextLoader>) -> Self {
+        Self { contexts: Contexts::new(loader), tape: Tape::default(), begun: String::new() }
+    }
+
+    fn script(&mut self, element: Node<'_>, out: &mut Emitter<'_>) {
+        let mut pieces = element.text_pieces();
+        if let (Some(only), None, true) = (pieces.next(), pieces.next(), element.is_whole()) {
+            return self.read(only, element, out);
+        }
+        let mut text = std::mem::take(&mut self.begun);
+        if !element.is_carried() {
+            text.clear();
+        }
+        for piece in element.text_pieces() {
+            // A little more than the limit shows that it was passed.
+            text.push_str(cut(piece, (limits::SCRIPT + 4).saturating_sub(text.len())));
+        }
+        if ends_here(element) {
+            self.read(&text, element, out);
+        } else {
+            self.begun = text;
+        }
+    }
+
+    fn read(&mut self, text: &str, element: Node<'_>, out: &mut Emitter<'_>) {
+        if text.trim_ascii().is_empty() {
+            return;
+        }
+        let mut script = Script::new(element, out);
+        let mut is_cut = text.len() > limits::SCRIPT;
+        let mut text = Cow::from(cut(text, limits::SCRIPT));
+        // Mended JSON is valid and cut JSON is small enough, so this runs at most three times.
+        while let Err(refusal) = self.tape.parse(&text) {
+            let end = if let Refusal::TooLarge(at) = refusal { at.saturating_sub(4096) } else { text.len() };
+            is_cut |= end < text.len();
+            let message = Broken(&text, refusal);
+            match mend(cut(&text, end)) {
+                Some(mended) if is_cut || script.repair(&BROKEN_JSON, message) => text = mended.into(),
+                Some(_) => return,
+                None => return script.note(&NOT_JSON, message),
+            }
+        }
+        if is_cut {
+            script.limit("the script is too large; its end was dropped");
+        }
+        Expander::run(script, &mut self.contexts, self.tape.root(&text).value());
+    }
+}
+
+impl Default for JsonLd {
+    fn default() -> Self {
+        Self::new(Arc::new(LocalContexts::default()))
+    }
+}
+
+impl Extractor for JsonLd {
+    fn name(&self) -> &'static str {
+        "jsonld"
+    }
+
+    fn extract(&mut self, window: &Window<'_>, out: &mut Emitter<'_>) {
+        // By the standard, a fragment picks one script. Only strict mode lets it hide the others.
+        if out.report.is_strict()
+            && window.is_whole()
+            && let Some((_, id)) = out.address().split_once('#').filter(|(_, id)| !id.is_empty())
+        {
+            let message = format_args!("loading document failed: #{id} is no JSON-LD script");
+            return match window.element_by_id(id).filter(|&element| is_script(element)) {
+                Some(element) => self.script(element, out),
+                None => out.report.note(&NO_SUCH_SCRIPT, Position::Unknown, message),
+            };
+        }
+        if !window.is_whole() || (window.may_hold_tag(Tag::Script) && window.values_of(Attr::Type).any(is_media_type)) {
+            window.elements().filter(|&element| is_script(element)).for_each(|element| self.script(element, out));
+        }
+    }
+}
+
+#[inline]
+fn is_script(element: Node<'_>) -> bool {
+    element.is(Tag::Script) && element.attribute(Attr::Type).is_some_and(is_media_type)
+}
+
+/// Whether a script's `type` is JSON-LD's, in any case and with any parameters.
+pub(crate) fn is_media_type(value: &str) -> bool {
+    const MEDIA_TYPE: &str = "application/ld+json";
+    value.trim_ascii_start().split_at_checked(MEDIA_TYPE.len()).is_some_and(|(essence, rest)| {
+        essence.eq_ignore_ascii_case(MEDIA_TYPE) && matches!(rest.trim_ascii_start().as_bytes(), [] | [b';', ..])
+    })
+}
+
+fn cut(text: &str, length: usize) -> &str {
+    &text[..(0..=length.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)]
+}
+
+/// Says where a script stops being JSON.
+#[derive(Clone, Copy)]
+pub(crate) struct Broken<'a>(pub(crate) &'a str, pub(crate) Refusal);
+
+impl std::fmt::Display for Broken<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self(text, Refusal::Syntax(at) | Refusal::TooLarge(at)) = *self;
+        match cut(&text[at..], 24) {
+            "" => f.write_str("invalid script element: its JSON ends too early"),
+            rest => write!(f, "invalid script element: it stops being JSON at {rest:?}"),
+        }
+    }
+}

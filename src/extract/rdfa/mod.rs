@@ -1,0 +1,126 @@
+//! RDFa 1.1 in HTML and XHTML, and RDFa 1.0 where a page declares it.
+//!
+//! Most elements can state nothing. The walk passes them by, and goes back for those that turn out
+//! to be ancestors of one that can.
+
+mod literal;
+mod names;
+pub(crate) mod namespaces;
+mod output;
+pub(crate) mod prefixes;
+mod sequence;
+
+use std::sync::Arc;
+
+pub(crate) use self::names::Dialect;
+use self::output::Output;
+use self::prefixes::{Prefixes, declarations, prefixed_meta_name};
+use self::sequence::{Context, NAMING, RELATING, STATING, Step, corrected};
+use super::path::{Path, new_elements};
+use super::{Emitter, Extractor, limits};
+use crate::tree::{Attr, Node, Window};
+
+/// What an open element has to undo, and what it passes to its children.
+struct Frame {
+    context: Arc<Context>,
+    prefix_mark: usize,
+    list_mark: usize,
+}
+
+/// The extractor for RDFa, which includes OpenGraph.
+#[derive(Default)]
+pub struct Rdfa {
+    dialect: Dialect,
+    path: Path<Frame>,
+    prefixes: Prefixes,
+    output: Output,
+}
+
+impl Rdfa {
+    /// Whether `element` may state or complete a triple.
+    #[inline]
+    fn matters(&mut self, element: Node<'_>, out: &mut Emitter<'_>) -> bool {
+        let names = element.attribute_set();
+        if names.intersects(STATING) || (names.contains(Attr::Name) && prefixed_meta_name(element).is_some()) {
+            return true;
+        }
+        if !names.intersects(RELATING) && !names.intersects(NAMING) {
+            return false;
+        }
+        self.leave(Some(element), out);
+        let context = self.path.last().map(|frame| &frame.context);
+        let may_be_predicate = |word: &str| {
+            context.is_some_and(|it| it.vocabulary.is_some()) || word.contains(':') || self.dialect.term(word).is_some()
+        };
+        let values = [Attr::Rel, Attr::Rev].into_iter().filter(|&name| names.contains(name));
+        context.is_some_and(|context| context.awaits_object())
+            || values
+                .filter_map(|name| element.attribute(name))
+                .flat_map(str::split_ascii_whitespace)
+                .any(may_be_predicate)
+    }
+
+    /// Ends the open elements that do not hold `next`.
+    #[inline]
+    fn leave(&mut self, next: Option<Node<'_>>, out: &mut Emitter<'_>) {
+        while let Some(frame) = self.path.pop_before(next) {
+            self.prefixes.rewind(frame.prefix_mark);
+            self.output.close_mappings(frame.list_mark, out);
+        }
+    }
+
+    fn enter(&mut self, element: Node<'_>, out: &mut Emitter<'_>) {
+        let (prefix_mark, list_mark) = (self.prefixes.mark(), self.output.mark());
+        let outer = match self.path.last() {
+            Some(frame) => frame.context.clone(),
+            None => Arc::new(Context::initial(&mut self.output, out)),
+        };
+        let mut context = None;
+        if !outer.is_literal && self.path.has_room(element, out.report) {
+            self.declare_prefixes(element, out);
+            context = Step::new(element, &outer, (self.dialect, &self.prefixes), &mut self.output, out).run();
+        }
+        let weight = context.as_ref().map_or(0, Context::weight);
+        self.path.push(element, Frame { context: context.map_or(outer, Arc::new), prefix_mark, list_mark }, weight);
+    }
+
+    fn declare_prefixes(&mut self, element: Node<'_>, out: &mut Emitter<'_>) {
+        if !element.attribute_set().intersects(prefixes::DECLARING) {
+            return;
+        }
+        let by_xmlns = element.attributes().filter(|attribute| attribute.known == Attr::Other);
+        let by_prefix = element.attributes().filter(|it| it.known == Attr::Prefix && self.dialect != Dialect::Old);
+        for (prefix, declared) in by_xmlns.chain(by_prefix).flat_map(|it| declarations(it.name, it.value)) {
+            if !self.prefixes.declare(prefix, corrected(prefix, declared, element, out)) {
+                return out.report.note(&limits::RDFA_LIMIT, element, "too many prefixes are declared");
+            }
+        }
+    }
+}
+
+impl Extractor for Rdfa {
+    fn name(&self) -> &'static str {
+        "rdfa"
+    }
+
+    fn extract(&mut self, window: &Window<'_>, out: &mut Emitter<'_>) {
+        self.path.resume(window);
+        if window.is_first() {
+            self.dialect = Dialect::of(window);
+            self.prefixes.rewind(0);
+            self.output = Output::default();
+        }
+        let mut passed = Vec::new();
+        for element in new_elements(window) {
+            if self.matters(element, out) {
+                self.leave(Some(element), out);
+                passed.extend(self.path.passed_ancestors(element));
+                passed.drain(..).rev().chain([element]).for_each(|element| self.enter(element, out));
+            }
+        }
+        if window.is_last() {
+            self.leave(None, out);
+            self.output.copy_patterns(out);
+        }
+    }
+}
