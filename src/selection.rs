@@ -5,9 +5,11 @@ use std::sync::Arc;
 use clap::ValueEnum;
 
 use crate::extract::Extractor;
+use crate::extract::erdf::Erdf;
 use crate::extract::head::Head;
 use crate::extract::jsonld::{ContextLoader, JsonLd, LocalContexts};
 use crate::extract::microdata::{Microdata, Registry};
+use crate::extract::microformats::Microformats;
 use crate::extract::rdfa::Rdfa;
 
 /// A way to put data in a page.
@@ -21,13 +23,18 @@ pub enum Syntax {
     Microdata,
     /// RDFa 1.1 and 1.0, with OpenGraph
     Rdfa,
+    /// Microformats 1 and 2
+    #[value(alias = "mf", alias = "mf2")]
+    Microformats,
+    /// Embedded RDF, on pages with its profile
+    Erdf,
     /// The title, meta elements, ICBM position and links to RDF
     Head,
 }
 
 impl Syntax {
     /// The syntaxes that are read unless others are asked for.
-    pub const DEFAULT: &[Self] = &[Self::JsonLd, Self::Microdata, Self::Rdfa];
+    pub const DEFAULT: &[Self] = &[Self::JsonLd, Self::Microdata, Self::Rdfa, Self::Microformats, Self::Erdf];
 }
 
 /// Which syntaxes to read, and how.
@@ -59,6 +66,8 @@ impl Selection {
                 Syntax::JsonLd => Box::new(JsonLd::new(self.contexts.clone())),
                 Syntax::Microdata => Box::new(Microdata::new(self.registry.clone())),
                 Syntax::Rdfa => Box::<Rdfa>::default(),
+                Syntax::Microformats => Box::<Microformats>::default(),
+                Syntax::Erdf => Box::<Erdf>::default(),
                 Syntax::Head => Box::<Head>::default(),
             }
         };

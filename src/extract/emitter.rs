@@ -385,10 +385,15 @@ fn base_element<'w>(window: &'w Window<'w>) -> Option<Node<'w>> {
     window.may_hold_tag(Tag::Base).then(|| window.elements().find(is_base))?
 }
 
-/// As in a browser, a `<base>` that is no URL, or one that nothing can be relative to, is ignored.
 fn find_base(window: &Window<'_>) -> Base {
-    let address = Base::mended(&window.page().address).expect("a page's address is a valid IRI");
-    let href = base_element(window).and_then(|element| element.attribute(Attr::Href)).map(iri::mend);
+    document_base(&window.page().address, base_element(window).and_then(|element| element.attribute(Attr::Href)))
+}
+
+/// The base URL of the page at a valid `address`, given the `href` of its first `<base>`.
+/// As in a browser, one that is no URL, or that nothing can be relative to, is ignored.
+pub(crate) fn document_base(address: &str, href: Option<&str>) -> Base {
+    let address = Base::mended(address).expect("a page's address is a valid IRI");
+    let href = href.map(iri::mend);
     let base = href.and_then(|href| Base::new(iri::resolve_exactly(Some(&address), &href, &mut String::new())?));
     base.filter(|base| !["data:", "javascript:"].iter().any(|scheme| base.as_str().starts_with(scheme)))
         .unwrap_or(address)

@@ -20,6 +20,7 @@ mod xsd;
 
 use std::io;
 
+pub(crate) use emitter::document_base;
 pub use emitter::{Emitter, Resource};
 pub use items::TypeFilter;
 pub use outlet::Destination;
