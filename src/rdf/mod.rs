@@ -4,7 +4,7 @@ pub mod canonical;
 mod format;
 pub mod iri;
 pub mod language;
-mod names;
+
 mod read;
 mod term;
 pub mod vocabulary;

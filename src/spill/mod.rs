@@ -8,9 +8,11 @@
 mod batch;
 mod run;
 mod sorter;
+mod table;
 mod tournament;
 
 pub(crate) use sorter::{Sorted, Sorter};
+pub(crate) use table::Table;
 pub(crate) use tournament::{Ordered, Tournament};
 
 use crate::scan::{Block, WIDTH};

@@ -180,7 +180,7 @@ impl Writer {
     }
 }
 
-fn describe(error: io::Error) -> io::Error {
+pub(super) fn describe(error: io::Error) -> io::Error {
     let folder = std::env::temp_dir();
     let message = format!("cannot use a temporary file in {} (TMPDIR names the folder): {error}", folder.display());
     io::Error::new(error.kind(), message)

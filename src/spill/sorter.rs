@@ -92,22 +92,28 @@ impl Sorter {
         self.shrink_to(self.team.memory.saturating_sub(bytes + 2 * self.batch_size * self.team.members))
     }
 
+    /// Sorts what this member holds. Members that do so on their own threads spare [`Self::finish_team`] the work.
+    pub(crate) fn seal(&mut self) -> io::Result<()> {
+        self.end_batch()?;
+        self.batch = Batch::default();
+        Ok(())
+    }
+
     pub(crate) fn finish(self) -> io::Result<Sorted> {
         Self::finish_team(vec![self])
     }
 
     /// The records of all members of one team.
     pub(crate) fn finish_team(mut members: Vec<Self>) -> io::Result<Sorted> {
-        for member in &mut members {
-            member.end_batch()?;
-            member.batch = Batch::default();
-        }
+        members.iter_mut().try_for_each(Self::seal)?;
         members.truncate(1);
         let mut last = members.pop().expect("a team has a member");
         let team = last.team.clone();
         loop {
             let runs = team.runs();
-            let disk_cost: usize = runs.on_disk.iter().map(Run::cost).sum();
+            // The largest counts twice, because whoever takes a record may copy it.
+            let costs = runs.on_disk.iter().map(Run::cost);
+            let disk_cost = costs.clone().sum::<usize>() + costs.max().unwrap_or(0);
             let fits = runs.held + disk_cost <= team.memory && runs.on_disk.len() <= FAN_IN;
             let (held, on_disk) = (runs.held, runs.on_disk.len());
             drop(runs);
@@ -222,6 +228,18 @@ impl Sorted {
     /// Goes back to before the first record.
     pub(crate) fn rewind(&mut self) {
         self.0.restart().iter_mut().for_each(Reader::rewind);
+    }
+}
+
+impl Ordered for Sorted {
+    #[inline]
+    fn advance(&mut self) -> io::Result<Option<usize>> {
+        self.0.advance()
+    }
+
+    #[inline]
+    fn record(&self) -> &[u8] {
+        self.0.record()
     }
 }
 

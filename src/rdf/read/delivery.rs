@@ -78,7 +78,8 @@ impl Delivery<'_> {
     }
 
     #[inline]
-    pub(super) fn line(&mut self, line: Line<'_>, number: u64) -> io::Result<()> {
+    pub(super) fn line(&mut self, mut line: Line<'_>, number: u64) -> io::Result<()> {
+        line.number = number;
         if self.input.format == Format::NTriples && line.graph().is_some() {
             self.reject(line.text().as_bytes(), number, "N-Triples has no graph names");
             return Ok(());

@@ -1,9 +1,9 @@
 //! Lines of canonical N-Quads, and the scanner that recognises them without copying.
 
+use crate::markup::names::{is_name_char, is_name_start};
 use crate::rdf::canonical::{
     has_numeric_escape, may_need_escape, needs_language, parse_hex, parse_resource, parse_term,
 };
-use crate::rdf::names::{is_name_char, is_name_start};
 use crate::rdf::vocabulary::XSD_STRING;
 use crate::rdf::{GlobalLabel, Quad, iri, language};
 use crate::scan::{self, Block};
@@ -14,6 +14,8 @@ pub struct Line<'a> {
     text: &'a str,
     /// Where the subject, the predicate and the object end.
     ends: [usize; 3],
+    /// Where in its input a reader found it, counted from 1.
+    pub number: u64,
 }
 
 const END: &str = " .\n";
@@ -46,7 +48,7 @@ impl<'a> Line<'a> {
         let is_end = |at: usize| bytes[at..].starts_with(END.as_bytes());
         let last =
             if is_end(object) { object } else { resource_end(text, after_space(object)?).filter(|&at| is_end(at))? };
-        Some(Self { text: &text[..last + END.len()], ends: [subject, predicate, object] })
+        Some(Self { text: &text[..last + END.len()], ends: [subject, predicate, object], number: 1 })
     }
 
     /// The whole line, with its line feed.
@@ -119,7 +121,7 @@ impl<'a> Line<'a> {
             ends[term..].iter_mut().for_each(|end| *end += scope.len() + 2);
         }
         buffer.push_str(&self.text[copied..]);
-        Line { text: buffer, ends }
+        Line { text: buffer, ends, number: self.number }
     }
 }
 

@@ -9,6 +9,7 @@ mod line;
 mod mend;
 mod ntriples;
 mod parallel;
+mod rdfxml;
 mod recognise;
 mod relay;
 mod statements;
@@ -19,6 +20,7 @@ mod turtle;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
 
 pub use line::Line;
 pub use parallel::{LineSink, NextReader, read_parallel};
@@ -28,14 +30,14 @@ pub use tokens::MENDED_ESCAPE;
 
 use self::context::Context;
 use self::delivery::{Delivery, Input};
-use self::recognise::{Guess, Verdict, recognise};
+use self::recognise::{Guess, Verdict, judge, recognise};
 use self::relay::{Relay, Stop};
 use self::statements::Piece;
 use self::text::{Chunk, Text};
 use self::tokens::Repairs;
 use super::iri::Base;
 use super::{Format, Sink};
-use crate::input::{Content, Source, Sources, Stream};
+use crate::input::{Source, Sources, Stream};
 use crate::report::{Class, Kind, Position, Report};
 
 /// A line or statement that breaks its format's rules.
@@ -59,7 +61,7 @@ pub struct ReadOptions {
     pub repair: bool,
     /// Takes bad lines, which are then no loss.
     pub rejects: Option<Rejects>,
-    /// The longest line or statement, in bytes. Reading one takes up to three times as much memory.
+    /// The longest line or statement, in bytes. Reading one takes up to four times as much memory.
     pub line_limit: usize,
 }
 
@@ -86,6 +88,8 @@ enum Syntax {
     Lines(Option<Guess>),
     /// With the context after the last block, and the number of pieces so far.
     Statements(Context, u64),
+    /// Lines from a thread that reads RDF/XML and returns its report.
+    Converted(Option<JoinHandle<Report>>),
 }
 
 /// One input of RDF.
@@ -123,8 +127,8 @@ impl Reader {
     ) -> Option<Self> {
         let verdict = match options.format {
             None => recognise(source, &mut stream),
-            Some(format) => match Content::of_stream(&mut stream) {
-                Content::Binary(what) => Verdict::Other(what),
+            Some(format) => match judge(&mut stream, Some(format)) {
+                Verdict::Other(what) => Verdict::Other(what),
                 _ => Verdict::Format(format),
             },
         };
@@ -149,17 +153,29 @@ impl Reader {
         Some(reader)
     }
 
-    fn start(stream: Stream, may_stall: bool, input: Input, options: &ReadOptions, _report: &Report) -> Self {
-        let stop = Stop::default();
-        let text = match may_stall {
-            true => Text::new(Relay::of_stream(stream, stop.clone()), options.line_limit),
-            false => Text::new(stream, options.line_limit),
+    fn start(stream: Stream, may_stall: bool, input: Input, options: &ReadOptions, report: &Report) -> Self {
+        let (input, stop) = (Arc::new(input), Stop::default());
+        let (text, syntax) = if input.format == Format::RdfXml {
+            // The XML parser pushes and we are pulled, so it gets a thread, which sends canonical lines.
+            let ((sender, relay), input, report) = (Relay::new(stop.clone()), input.clone(), report.fork());
+            let parser = thread::spawn(move || rdfxml::read(stream, &input, sender, report));
+            (Text::new(relay, usize::MAX), Syntax::Converted(Some(parser)))
+        } else {
+            let text = match may_stall {
+                true => Text::new(Relay::of_stream(stream, stop.clone()), options.line_limit),
+                false => Text::new(stream, options.line_limit),
+            };
+            match input.format {
+                Format::Turtle | Format::TriG => (text, Syntax::Statements(Context::new(input.base.as_ref()), 0)),
+                _ => (text, Syntax::Lines(None)),
+            }
         };
-        let syntax = match input.format {
-            Format::Turtle | Format::TriG => Syntax::Statements(Context::new(input.base.as_ref()), 0),
-            _ => Syntax::Lines(None),
-        };
-        Self { input: Arc::new(input), text, syntax, rejects: options.rejects.clone(), stop }
+        Self { input, text, syntax, rejects: options.rejects.clone(), stop }
+    }
+
+    /// What reports call this input.
+    pub fn name(&self) -> &Arc<str> {
+        &self.input.name
     }
 
     /// Gives every quad to `sink`, and says whether the whole input was good. Errors are the sink's.
@@ -181,35 +197,43 @@ impl Reader {
     pub fn next_block(&mut self, block: &mut Block, room: MakeRoom<'_>, report: &mut Report) -> io::Result<bool> {
         block.pieces.clear();
         block.context = None;
-        if let Syntax::Lines(guess) = &mut self.syntax {
-            self.text.lines(&mut block.chunk, room, report)?;
-            if let Some(start) = guess.as_mut().and_then(|guess| guess.turtle_start(block.chunk.bytes())) {
-                self.text.cut(&mut block.chunk, start);
-                self.syntax = Syntax::Statements(Context::new(self.input.base.as_ref()), 0);
-            }
-        } else {
-            block.chunk.clear();
-        }
-        let mut has_more = !block.chunk.bytes().is_empty();
-        if let (false, Syntax::Statements(context, count)) = (has_more, &mut self.syntax) {
-            self.text.statements(&mut block.chunk, &mut block.pieces, room, report)?;
-            block.context = Some((context.clone(), *count));
-            for &(piece, start, end) in &block.pieces {
-                if !matches!(piece, Piece::Triples | Piece::LastTriples) {
-                    // Whoever reads the block meets the same mistakes, and reports them.
-                    let text = &block.chunk.bytes()[start..end];
-                    let _ = context.follow(piece, text, *count, &mut Repairs::new(self.input.repair));
-                }
-                *count += 1;
-            }
-            has_more = !block.pieces.is_empty();
-            if !has_more && context.graph.take().is_some() && !self.stop.is_raised() {
-                report.note(&BAD_LINE, Position::Line(block.chunk.first_line), "the last graph is not closed");
-            }
-        }
         block.input = Some(self.input.clone());
         block.rejects.clone_from(&self.rejects);
-        Ok(has_more)
+        match &mut self.syntax {
+            Syntax::Lines(guess) => {
+                self.text.lines(&mut block.chunk, room, report)?;
+                if let Some(start) = guess.as_mut().and_then(|guess| guess.turtle_start(block.chunk.bytes())) {
+                    self.text.cut(&mut block.chunk, start);
+                    self.syntax = Syntax::Statements(Context::new(self.input.base.as_ref()), 0);
+                    return Ok(true);
+                }
+                Ok(!block.chunk.bytes().is_empty())
+            }
+            Syntax::Statements(context, count) => {
+                self.text.statements(&mut block.chunk, &mut block.pieces, room, report)?;
+                block.context = Some((context.clone(), *count));
+                for &(piece, start, end) in &block.pieces {
+                    if !matches!(piece, Piece::Triples | Piece::LastTriples) {
+                        // Whoever reads the block meets the same mistakes, and reports them.
+                        let text = &block.chunk.bytes()[start..end];
+                        let _ = context.follow(piece, text, *count, &mut Repairs::new(self.input.repair));
+                    }
+                    *count += 1;
+                }
+                if block.pieces.is_empty() && context.graph.take().is_some() && !self.stop.is_raised() {
+                    report.note(&BAD_LINE, Position::Unknown, "the last graph is not closed");
+                }
+                Ok(!block.pieces.is_empty())
+            }
+            Syntax::Converted(parser) => {
+                self.text.lines(&mut block.chunk, room, report)?;
+                let has_more = !block.chunk.bytes().is_empty();
+                if let Some(parser) = parser.take_if(|_| !has_more && !self.stop.is_raised()) {
+                    report.absorb(parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                }
+                Ok(has_more)
+            }
+        }
     }
 }
 

@@ -18,8 +18,18 @@ pub trait LineSink: Send {
         false
     }
 
+    /// Whether [`Self::end_block`] should be called now. A block of Turtle can stand for any number of bytes.
+    fn is_full(&self) -> bool {
+        false
+    }
+
     /// Follows the last line of each block. Where blocks end depends on how the input arrives.
     fn end_block(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Follows this worker's last block.
+    fn end(&mut self) -> io::Result<()> {
         Ok(())
     }
 
@@ -117,12 +127,12 @@ impl Pool<'_, '_> {
         let _watch = Watch(self);
         let held = Arc::new(Held { journal: self.journal.clone(), notes: Mutex::default() });
         let (mut block, mut report) = (Block::default(), None);
-        loop {
-            match self.read_block(worker, sink, &mut block, &held, &mut report) {
-                Ok(true) => {}
-                Ok(false) => break,
-                Err(error) => break self.fail(error),
-            }
+        let mut read_all = || {
+            while self.read_block(worker, sink, &mut block, &held, &mut report)? {}
+            sink.end()
+        };
+        if let Err(error) = read_all() {
+            self.fail(error);
         }
         lock(&self.inputs).report.absorb(report.unwrap_or_default());
     }
@@ -140,16 +150,14 @@ impl Pool<'_, '_> {
         let Some(number) = self.take_block(&mut inputs, worker, sink, block)? else { return Ok(false) };
         // The budget has room for one very long line at a time.
         let _inputs = block.is_oversized().then_some(inputs);
-        block.read(report, &mut |line| sink.line(line))?;
+        block.read(report, &mut |line| {
+            sink.line(line)?;
+            if sink.is_full() { self.await_turn(number).and_then(|()| sink.end_block()) } else { Ok(()) }
+        })?;
 
         let notes = std::mem::take(&mut *lock(&held.notes));
         if sink.is_ordered() || !notes.is_empty() || block.has_rejects() {
-            let is_early =
-                |turns: &mut Turns| turns.error.is_none() && turns.working_on.iter().flatten().any(|&n| n < number);
-            let turns = self.turn_ended.wait_while(lock(&self.turns), is_early);
-            if turns.unwrap_or_else(PoisonError::into_inner).error.is_some() {
-                return Ok(false);
-            }
+            self.await_turn(number)?;
         }
         if let Some(journal) = &self.journal {
             notes.into_iter().for_each(|note| journal.record(note));
@@ -159,6 +167,14 @@ impl Pool<'_, '_> {
         lock(&self.turns).working_on[worker] = None;
         self.turn_ended.notify_all();
         Ok(true)
+    }
+
+    /// Waits until all blocks before this one are done. Fails if another worker has.
+    fn await_turn(&self, block: u64) -> io::Result<()> {
+        let is_early =
+            |turns: &mut Turns| turns.error.is_none() && turns.working_on.iter().flatten().any(|&n| n < block);
+        let turns = self.turn_ended.wait_while(lock(&self.turns), is_early).unwrap_or_else(PoisonError::into_inner);
+        turns.error.as_ref().map_or(Ok(()), |error| Err(error.kind().into()))
     }
 
     fn take_block(

@@ -32,7 +32,11 @@ pub fn is_rdf(source: &Source, stream: &mut Stream) -> bool {
 
 pub(super) fn recognise(source: &Source, stream: &mut Stream) -> Verdict {
     let extension = source.extension();
-    let named = Format::from_extension(&extension).filter(|_| extension != "xml");
+    judge(stream, Format::from_extension(&extension).filter(|_| extension != "xml"))
+}
+
+/// Judges an input whose name suggests the format `named`.
+pub(super) fn judge(stream: &mut Stream, named: Option<Format>) -> Verdict {
     let content = Content::of_stream(stream);
     let is_long_wait = matches!(content, Content::Xml | Content::Markup) || stream.peek(1).starts_with(b"#");
     let head = stream.peek(if is_long_wait && content != Content::Rdf { SAMPLE } else { 1 });
@@ -43,7 +47,10 @@ pub(super) fn recognise(source: &Source, stream: &mut Stream) -> Verdict {
     }
     let is_text_format = matches!(named, Some(Format::NTriples | Format::NQuads | Format::Turtle | Format::TriG));
     match (content, named) {
-        (Content::Binary(what), _) => Verdict::Other(what),
+        // Literals may hold control characters.
+        (Content::Binary(what), _) if !(is_text_format && text.starts_with(['{', '[', '(', ':', '_'])) => {
+            Verdict::Other(what)
+        }
         (Content::Warc | Content::Arc, _) => Verdict::Other("a web archive (html2rdf reads those)"),
         (Content::Xml, _) => judge_markup(text, named),
         (Content::Markup, _) if opens_with_tag(text, is_text_format) => judge_markup(text, named),
@@ -93,9 +100,9 @@ fn judge_markup(text: &str, named: Option<Format>) -> Verdict {
         "RDF" => Verdict::Format(Format::RdfXml),
         "rss" | "feed" | "svg" | "opml" | "Ontology" => Verdict::Other("XML in another vocabulary"),
         _ if name.eq_ignore_ascii_case("html") => Verdict::Other("an HTML page (html2rdf reads those)"),
-        _ if declares_rdf && (named == Some(Format::RdfXml) || root.name().prefix().is_some()) => {
-            Verdict::Format(Format::RdfXml)
-        }
+        // A single node may be the root.
+        _ if named == Some(Format::RdfXml) && text.contains("xmlns") => Verdict::Format(Format::RdfXml),
+        _ if declares_rdf && root.name().prefix().is_some() => Verdict::Format(Format::RdfXml),
         _ => Verdict::Other("HTML or XML"),
     }
 }

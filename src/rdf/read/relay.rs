@@ -30,6 +30,18 @@ impl Stop {
 /// The other thread's end. Writing fails once the relay is gone.
 pub(super) struct Sender(SyncSender<io::Result<Vec<u8>>>);
 
+/// No failure: a notice that the other thread is about to take so many bytes for one line.
+#[derive(Debug, thiserror::Error)]
+#[error("a line needs {0} bytes")]
+pub(super) struct NeedsRoom(pub usize);
+
+impl Sender {
+    pub(super) fn ask_for_room(&self, bytes: usize) {
+        // If nobody listens, the next write says so.
+        let _ = self.0.send(Err(io::Error::other(NeedsRoom(bytes))));
+    }
+}
+
 impl Write for Sender {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let parcel = &bytes[..bytes.len().min(PARCEL_SIZE)];

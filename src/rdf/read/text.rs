@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use memchr::{memchr, memchr_iter, memchr2, memrchr};
 
 use super::LINE_LIMIT;
+use super::relay::NeedsRoom;
 use super::statements::{Piece, Scanner};
 use crate::input::UNREADABLE;
 use crate::report::{Position, Report};
@@ -173,8 +174,8 @@ impl Text {
             return Ok(false);
         }
         if chunk.is_oversized() {
-            // The line as it is read, unescaped, and in canonical form.
-            room(3 * chunk.length)?;
+            // The line as it is read, unescaped, in canonical form, and relabelled.
+            room(4 * chunk.length)?;
         }
         match self.reader.read(chunk.spare(BLOCK_SIZE)) {
             Ok(count @ 1..) => chunk.length += count,
@@ -182,11 +183,14 @@ impl Text {
                 self.ended = true;
                 chunk.push(b"\n");
             }
-            // What follows a damaged member must not be joined to what came before it.
-            Err(error) => {
-                report.note(&UNREADABLE, Position::Line(chunk.first_line + count_lines(chunk.bytes())), error);
-                chunk.push(b"\n");
-            }
+            Err(error) => match error.get_ref().and_then(|error| error.downcast_ref()) {
+                Some(&NeedsRoom(bytes)) => room(bytes)?,
+                None => {
+                    report.note(&UNREADABLE, Position::Line(chunk.first_line + count_lines(chunk.bytes())), error);
+                    // What follows a damaged member must not be joined to what came before it.
+                    chunk.push(b"\n");
+                }
+            },
         }
         Ok(true)
     }

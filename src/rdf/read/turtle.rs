@@ -72,6 +72,11 @@ impl<'a> Parser<'a> {
         Ok(Self { rio, feed, lines_fed: 0, anonymous: 0 })
     }
 
+    /// Rio reads on after `PREFIX` and `BASE`, and never resumes once it has met the end.
+    fn reusable(self) -> Option<Self> {
+        (!self.rio.is_end()).then_some(self)
+    }
+
     fn parse(
         &mut self,
         text: &'a [u8],
@@ -81,6 +86,9 @@ impl<'a> Parser<'a> {
         let lines = count_lines(text);
         self.feed.0.set([text, end, PADDING]);
         while !self.feed.0.get()[2].is_empty() {
+            if self.rio.is_end() {
+                return Err(Failure::Syntax(0, "the parser stopped early".to_owned()));
+            }
             self.rio.parse_step(&mut take).map_err(|failure| match failure {
                 Failure::Syntax(line, message) => Failure::Syntax(line.saturating_sub(self.lines_fed), message),
                 failure => failure,
@@ -198,7 +206,7 @@ impl<'a, 'd> Statements<'a, 'd> {
                 let running = parser.take();
                 self.context.follow(piece, text, number, repairs).map_err(|message| mistake(&message))?;
                 *parser =
-                    running.and_then(|mut parser| parser.parse(text, b"", &mut |_| Ok(())).is_ok().then_some(parser));
+                    running.and_then(|mut parser| parser.parse(text, b"", &mut |_| Ok(())).ok().and(parser.reusable()));
                 Ok(())
             }
         }
@@ -253,7 +261,7 @@ impl<'a, 'd> Statements<'a, 'd> {
             }
         })?;
         parser.anonymous = labels.highest;
-        *kept = Some(parser);
+        *kept = parser.reusable();
         Ok(())
     }
 

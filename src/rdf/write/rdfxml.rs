@@ -3,8 +3,9 @@
 use std::io;
 
 use super::{Body, Last, Out, abbreviate};
+use crate::markup::names::{is_name_char, is_name_start};
+use crate::markup::{escape_xml_attribute, escape_xml_text};
 use crate::rdf::canonical::written_annotation;
-use crate::rdf::names::{is_name_char, is_name_start};
 use crate::rdf::vocabulary::{PREFIXES, RDF, RDF_SYNTAX_NAMES};
 use crate::rdf::{Annotation, Literal, Quad, Term};
 
@@ -50,7 +51,7 @@ impl Body for RdfXml {
             Annotation::Datatype(datatype) => write_attribute("rdf:datatype", datatype, out),
         }
         out.push(">");
-        out.push_long(value, escape)?;
+        out.push_long(value, |out, text| out.extend_from_slice(escape_xml_text(text).as_bytes()))?;
         ["</", element.prefix, ":", element.name, ">\n"].into_iter().for_each(|part| out.push(part));
         Ok(true)
     }
@@ -61,10 +62,6 @@ impl Body for RdfXml {
         }
         self.subject.set(None);
     }
-}
-
-fn escape(out: &mut Vec<u8>, text: &str) {
-    out.extend_from_slice(quick_xml::escape::partial_escape(text).replace('\r', "&#13;").as_bytes());
 }
 
 /// The name of a property element.
@@ -105,7 +102,5 @@ fn write_resource(attribute: &str, resource: Term<'_>, out: &mut Out<'_>) {
 }
 
 fn write_attribute(name: &str, value: &str, out: &mut Out<'_>) {
-    [" ", name, "=\""].into_iter().for_each(|part| out.push(part));
-    escape(&mut out.bytes, value);
-    out.push("\"");
+    [" ", name, "=\"", &escape_xml_attribute(value), "\""].into_iter().for_each(|part| out.push(part));
 }

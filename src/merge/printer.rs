@@ -1,0 +1,168 @@
+//! From lines to the records that are sorted, and from records to the output.
+
+use std::io::{self, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread;
+
+use crate::rdf::{Format, Line, Writer};
+use crate::report::Report;
+use crate::spill::Ordered;
+
+/// Records go to the printer's thread in parcels of this size.
+const PARCEL: usize = 512 << 10;
+const PARCELS: usize = 4;
+
+/// How a statement is spelled while it is sorted. A record ends in a line feed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Layout {
+    Quads,
+    /// Without its graph, so that triples which differ only in that become duplicates.
+    Triples,
+    /// After its graph and a space, so that each graph stays together.
+    GraphFirst,
+}
+
+impl Layout {
+    pub(super) fn new(format: Option<Format>, is_sorted_here: bool) -> Self {
+        match format {
+            Some(Format::TriG) if is_sorted_here => Self::GraphFirst,
+            Some(format) if !format.has_graphs() => Self::Triples,
+            _ => Self::Quads,
+        }
+    }
+
+    /// Gives the parts of the record for `line` to `take`.
+    #[inline]
+    pub(super) fn record<T>(self, line: &Line<'_>, take: impl FnOnce(&[&[u8]]) -> T) -> T {
+        match self {
+            Self::Triples if line.graph().is_some() => take(&[line.triple().as_bytes(), b" .\n"]),
+            Self::Quads | Self::Triples => take(&[line.text().as_bytes()]),
+            Self::GraphFirst => take(&[line.graph().unwrap_or_default().as_bytes(), b" ", line.text().as_bytes()]),
+        }
+    }
+}
+
+enum Target<'a> {
+    Nothing,
+    /// Records are lines of the output already.
+    Lines(&'a mut (dyn Write + Send)),
+    Document(Writer<&'a mut (dyn Write + Send)>),
+}
+
+pub(super) struct Printer<'a> {
+    target: Target<'a>,
+    layout: Layout,
+    count: u64,
+}
+
+impl<'a> Printer<'a> {
+    pub(super) fn new(format: Option<Format>, layout: Layout, out: &'a mut (dyn Write + Send)) -> Self {
+        let target = match format {
+            None => Target::Nothing,
+            Some(Format::NTriples | Format::NQuads) => Target::Lines(out),
+            Some(format) => Target::Document(Writer::document(format, out)),
+        };
+        Self { target, layout, count: 0 }
+    }
+
+    /// Writes whole records, and keeps nothing back.
+    pub(super) fn print(&mut self, records: &[u8]) -> io::Result<()> {
+        match &mut self.target {
+            Target::Nothing => return Ok(()),
+            Target::Lines(out) => out.write_all(records)?,
+            Target::Document(writer) => {
+                let mut rest = str::from_utf8(records).map_err(io::Error::other)?;
+                while !rest.is_empty() {
+                    if self.layout == Layout::GraphFirst {
+                        rest = rest.split_once(' ').unwrap_or_default().1;
+                    }
+                    let line = scan(rest)?;
+                    writer.terms(line.subject(), line.predicate(), line.object(), line.graph())?;
+                    rest = &rest[line.text().len()..];
+                }
+                writer.drain()?;
+            }
+        }
+        self.count += memchr::memchr_iter(b'\n', records).count() as u64;
+        Ok(())
+    }
+}
+
+/// The line that a record holds.
+pub(super) fn read_record(record: &[u8]) -> io::Result<Line<'_>> {
+    scan(str::from_utf8(record).unwrap_or_default())
+}
+
+/// Only a failing disk can have spoiled a record.
+fn scan(text: &str) -> io::Result<Line<'_>> {
+    Line::scan(text).ok_or_else(|| io::Error::other("a temporary file is damaged"))
+}
+
+pub(super) fn lock<'p, 'a>(printer: &'p Mutex<Printer<'a>>) -> MutexGuard<'p, Printer<'a>> {
+    printer.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn finish(printer: Mutex<Printer<'_>>, report: &mut Report) -> io::Result<()> {
+    let printer = printer.into_inner().unwrap_or_else(PoisonError::into_inner);
+    report.origin = Default::default();
+    report.count("statements written", printer.count);
+    match printer.target {
+        Target::Document(writer) => writer.finish(report).map(drop),
+        Target::Nothing | Target::Lines(_) => Ok(()),
+    }
+}
+
+/// Prints all of `records`: with more than one job, on a second thread while this one merges.
+pub(super) fn print_all(printer: &Mutex<Printer<'_>>, jobs: usize, records: &mut impl Ordered) -> io::Result<()> {
+    let (mut parcel, mut has_more) = (Vec::new(), records.advance()?.is_some());
+    while has_more {
+        if is_long(records.record()) {
+            lock(printer).print(records.record())?;
+            has_more = records.advance()?.is_some();
+        } else if jobs == 1 || parcel.is_empty() {
+            // A small graph is done before a thread could start.
+            has_more = fill(&mut parcel, records)?;
+            lock(printer).print(&parcel)?;
+        } else {
+            has_more = print_beside(printer, records)?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether the record is printed where it lies.
+fn is_long(record: &[u8]) -> bool {
+    record.len() > PARCEL
+}
+
+/// Takes the records that fit, from the current one on. Says whether any are left.
+fn fill(parcel: &mut Vec<u8>, records: &mut impl Ordered) -> io::Result<bool> {
+    parcel.clear();
+    while parcel.len() + records.record().len() <= PARCEL {
+        parcel.extend_from_slice(records.record());
+        if records.advance()?.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Prints up to the next long record, and says whether there is one.
+fn print_beside(printer: &Mutex<Printer<'_>>, records: &mut impl Ordered) -> io::Result<bool> {
+    let (to_print, full) = mpsc::channel::<Vec<u8>>();
+    let (to_fill, empty) = mpsc::channel();
+    thread::scope(|scope| {
+        let printing = scope.spawn(move || {
+            full.iter().try_for_each(|parcel| lock(printer).print(&parcel).map(|()| drop(to_fill.send(parcel))))
+        });
+        let mut has_more = true;
+        for mut parcel in std::iter::repeat_n(Vec::new(), PARCELS).chain(&empty) {
+            has_more = fill(&mut parcel, records)?;
+            if to_print.send(parcel).is_err() || !has_more || is_long(records.record()) {
+                break;
+            }
+        }
+        drop(to_print);
+        printing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| has_more)
+    })
+}
