@@ -42,10 +42,6 @@ pub enum Family {
     Calendar,
     /// hReview, hReview-aggregate and their twins.
     Review,
-    /// hListing and `h-listing`.
-    Listing,
-    /// hResume and `h-resume`.
-    Resume,
     /// XFN.
     Xfn,
     /// rel-license.
@@ -58,8 +54,6 @@ impl Family {
             Self::Card => format.classic == "vcard",
             Self::Calendar => format.completion == Completion::Component,
             Self::Review => format.classic.starts_with("hreview"),
-            Self::Listing => format.classic == "hlisting",
-            Self::Resume => format.classic == "hresume",
             Self::Xfn | Self::License => false,
         }
     }

@@ -4,8 +4,9 @@
 //! Memory grows with the depth of items, not with their number.
 
 use super::classes::{Formats, Roots, class_of, may_hold_root, modern_property};
-use super::format::{Dialect, Field, Kind};
+use super::format::{Dialect, Field, Format, Kind, Shape};
 use super::items::{Items, Property};
+use super::values::reference_of;
 use super::{implied, includes, limits, tables};
 use crate::extract::Emitter;
 use crate::tree::limits::WINDOW_LIMIT;
@@ -182,6 +183,28 @@ impl<'w> Walk<'_, 'w, '_> {
         parser.unstated.push(Unstated { name: !is_classic, photo: !is_classic, url: !is_classic });
         parser.marks.push(Mark { depth: parser.depth, meaning: Meaning::Item });
         self.consumer.open_item(&parser.items, root, !self.found.is_empty(), self.out);
+        if is_classic && parser.dialect == Dialect::Rdf {
+            self.state_root_properties(root, formats);
+        }
+    }
+
+    /// Pages put `fn`, `url` or a listing's action on the root itself. Those count unless an outer item has them.
+    fn state_root_properties(&mut self, root: Node<'w>, formats: Formats) {
+        let (owner, roles) = (self.parser.items.len() - 1, self.found.len());
+        for token in class_of(root).split_ascii_whitespace() {
+            for field in formats.iter().filter_map(|format| format.field_with_class(token, Dialect::Rdf)) {
+                let fits = field.name == "name"
+                    || matches!(field.shape, Shape::Constant(_))
+                    || (field.kind == Kind::Url && reference_of(root).is_some());
+                if fits && self.found.iter().all(|known| known.field.is_none_or(|known| known.class != token)) {
+                    self.found.push(Property { owner, kind: field.kind, name: field.name, field: Some(field) });
+                }
+            }
+        }
+        if self.found.len() > roles {
+            self.found.drain(..roles);
+            self.state_properties(root);
+        }
     }
 
     fn state_properties(&mut self, element: Node<'w>) {
@@ -200,11 +223,13 @@ impl<'w> Walk<'_, 'w, '_> {
     }
 
     fn leave(&mut self, element: Node<'w>) {
-        if matches!(self.parser.marks.last(), Some(Mark { meaning: Meaning::Item, .. })) {
-            self.close_item(element);
-        }
-        if let Some(Mark { meaning: Meaning::Properties, .. }) = self.parser.marks.pop() {
-            self.consumer.close_properties();
+        while let Some(mark) = self.parser.marks.last().filter(|mark| mark.depth == self.parser.depth) {
+            match mark.meaning {
+                Meaning::Item => self.close_item(element),
+                Meaning::Properties => self.consumer.close_properties(),
+                Meaning::Dropped => {}
+            }
+            self.parser.marks.pop();
         }
     }
 
@@ -275,7 +300,7 @@ impl<'w> Walk<'_, 'w, '_> {
     }
 
     #[inline]
-    fn find_classic(&mut self, innermost: usize, look_up: impl Fn(&super::format::Format) -> Option<&'static Field>) {
+    fn find_classic(&mut self, innermost: usize, look_up: impl Fn(&Format) -> Option<&'static Field>) {
         /// A geo in an address in a reviewed item.
         const SEE_THROUGH: usize = 3;
         let is_canonical = self.parser.dialect == Dialect::Canonical;
@@ -316,7 +341,7 @@ fn has_own_property(root: Node<'_>) -> bool {
         let Event::Enter(element) = event else { continue };
         let class = class_of(element);
         // Style sheets use `u-` for all sorts of things, so those need a URL to count.
-        let counts = |(kind, _)| kind != Kind::Url || super::values::reference_of(element).is_some();
+        let counts = |(kind, _)| kind != Kind::Url || reference_of(element).is_some();
         if class.split_ascii_whitespace().filter_map(|token| modern_property(token, Dialect::Rdf)).any(counts) {
             return true;
         }

@@ -329,16 +329,6 @@ impl Consumer for Triples {
             if format.completion != Completion::Coordinates {
                 out.triple(label.term(), RDF_TYPE, Term::Iri(format.class));
             }
-            if format.completion == Completion::Lister {
-                let fields = class_of(root)
-                    .split_ascii_whitespace()
-                    .filter_map(|token| format.field_with_class(token, Dialect::Rdf));
-                for field in fields {
-                    if let (Some(predicate), Shape::Constant(iri)) = (field.predicate, field.shape) {
-                        out.triple(label.term(), predicate, Term::Iri(iri));
-                    }
-                }
-            }
         }
         if item.has_unknown_type {
             let is_unknown = |name: &&str| FORMATS.iter().all(|format| format.modern != *name);
