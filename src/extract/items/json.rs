@@ -6,6 +6,7 @@ use std::io::{self, Write};
 
 use super::TypeFilter;
 use super::graph::{Graph, Id, Statement};
+use crate::extract::rdfa::USES_VOCABULARY;
 use crate::extract::{limits, schema};
 use crate::rdf::vocabulary::{PREFIXES, RDF_FIRST, RDF_NIL, RDF_REST, RDF_TYPE};
 use crate::rdf::{Annotation, Literal, Term};
@@ -32,7 +33,9 @@ pub(in crate::extract) fn write_items(
     output: &mut dyn Write,
     report: &mut Report,
 ) -> io::Result<()> {
-    let roots = if filter.keeps_all() { top_level_items(graph) } else { filter.roots(graph) };
+    let mut roots = if filter.keeps_all() { top_level_items(graph) } else { filter.roots(graph) };
+    // That a page uses a vocabulary does not make it an item.
+    roots.retain(|&root| graph.statements_about(root).any(|it| graph.value(it.predicate) != USES_VOCABULARY));
     if goes_on && !filter.keeps_all() {
         filter.keep(graph, &roots, goes_on);
     }

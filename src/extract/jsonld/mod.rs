@@ -22,6 +22,7 @@ use std::sync::Arc;
 pub(crate) use json::{Refusal, Tape};
 pub use loader::{ContextLoader, LocalContexts};
 pub(crate) use mend::mend;
+pub(crate) use schema_org::is_loose_schema_org;
 
 use self::expansion::Expander;
 use self::processing::Contexts;
@@ -124,12 +125,12 @@ impl Extractor for JsonLd {
 }
 
 #[inline]
-fn is_script(element: Node<'_>) -> bool {
+pub(crate) fn is_script(element: Node<'_>) -> bool {
     element.is(Tag::Script) && element.attribute(Attr::Type).is_some_and(is_media_type)
 }
 
 /// Whether a script's `type` is JSON-LD's, in any case and with any parameters.
-pub(crate) fn is_media_type(value: &str) -> bool {
+fn is_media_type(value: &str) -> bool {
     const MEDIA_TYPE: &str = "application/ld+json";
     value.trim_ascii_start().split_at_checked(MEDIA_TYPE.len()).is_some_and(|(essence, rest)| {
         essence.eq_ignore_ascii_case(MEDIA_TYPE) && matches!(rest.trim_ascii_start().as_bytes(), [] | [b';', ..])

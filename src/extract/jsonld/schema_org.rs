@@ -27,6 +27,14 @@ pub(super) fn spelling(url: &str) -> Option<Spelling> {
     paths.any(|path| path.is_empty() || path.starts_with(['/', '#', '?'])).then_some(Spelling::Loose)
 }
 
+/// Whether the value of `@context`, or else of `@vocab`, means schema.org and does not say so rightly.
+pub(crate) fn is_loose_schema_org(url: &str, is_vocabulary: bool) -> bool {
+    match is_vocabulary {
+        true => schema::term(url.trim()) == Some("") && ![NAMESPACE, schema::SECURE_NAMESPACE].contains(&url),
+        false => spelling(url) == Some(Spelling::Loose),
+    }
+}
+
 /// The definitions, less the thousands that only repeat `@vocab`.
 static TERMS: LazyLock<Arc<Terms>> = LazyLock::new(|| {
     let iri = |iri: String| Meaning::Iri(iri.into());

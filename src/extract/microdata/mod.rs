@@ -22,7 +22,7 @@ use crate::tree::{Attr, AttrSet, Node, Window};
 
 static ORPHAN: Kind = Kind::new(Class::Repair, "itemprop-outside-item");
 
-pub(crate) const PROPERTY: AttrSet = AttrSet::of(&[Attr::Itemprop, Attr::ItempropReverse]);
+const PROPERTY: AttrSet = AttrSet::of(&[Attr::Itemprop, Attr::ItempropReverse]);
 const MICRODATA: AttrSet = AttrSet::of(&[Attr::Itemscope, Attr::Itemprop, Attr::ItempropReverse]);
 
 /// The extractor for Microdata.

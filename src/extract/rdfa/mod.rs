@@ -12,9 +12,10 @@ mod sequence;
 
 use std::sync::Arc;
 
-pub(crate) use self::names::Dialect;
+use self::names::Dialect;
 use self::output::Output;
 use self::prefixes::{Prefixes, declarations, prefixed_meta_name};
+pub(super) use self::sequence::USES_VOCABULARY;
 use self::sequence::{Context, NAMING, RELATING, STATING, Step, corrected};
 use super::path::{Path, new_elements};
 use super::{Emitter, Extractor, limits};

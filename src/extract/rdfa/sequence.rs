@@ -22,7 +22,7 @@ pub(super) const RELATING: AttrSet = AttrSet::of(&[Attr::Rel, Attr::Rev]);
 /// An element with one of these can complete a triple.
 pub(super) const NAMING: AttrSet = AttrSet::of(&[Attr::About, Attr::Resource, Attr::Href, Attr::Src]);
 
-const USES_VOCABULARY: &str = "http://www.w3.org/ns/rdfa#usesVocabulary";
+pub(in crate::extract) const USES_VOCABULARY: &str = "http://www.w3.org/ns/rdfa#usesVocabulary";
 /// What completing one triple costs, since many children may each complete many.
 const COMPLETION_COST: usize = 64;
 
