@@ -11,6 +11,7 @@ use crate::extract::jsonld::{ContextLoader, JsonLd, LocalContexts};
 use crate::extract::microdata::{Microdata, Registry};
 use crate::extract::microformats::Microformats;
 use crate::extract::rdfa::Rdfa;
+use crate::grddl::Grddl;
 
 /// A way to put data in a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -30,6 +31,8 @@ pub enum Syntax {
     Erdf,
     /// The title, meta elements, ICBM position and links to RDF
     Head,
+    /// The well-known GRDDL transformations that a page names
+    Grddl,
 }
 
 impl Syntax {
@@ -68,6 +71,7 @@ impl Selection {
                 Syntax::Rdfa => Box::<Rdfa>::default(),
                 Syntax::Microformats => Box::<Microformats>::default(),
                 Syntax::Erdf => Box::<Erdf>::default(),
+                Syntax::Grddl => Box::<Grddl>::default(),
                 Syntax::Head => Box::<Head>::default(),
             }
         };

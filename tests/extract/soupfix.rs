@@ -125,7 +125,7 @@ fn the_encoding_and_every_other_byte_stay() {
     }
     for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
         let encode = |text: String| {
-            format!("\u{FEFF}\u{3C3C}\u{A0A}{text}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>()
+            format!("\u{FEFF}<!--\u{3C3C}\u{A0A}-->{text}").encode_utf16().flat_map(to_bytes).collect::<Vec<_>>()
         };
         assert_eq!(fix(&[], encode(broken("utf-16"))), encode(mended("utf-16")));
     }

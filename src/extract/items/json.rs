@@ -109,7 +109,9 @@ impl<'a> ItemWriter<'a> {
         roots
             .iter()
             .for_each(|&root| visits[root as usize] = Visits { ways_in: 1, is_root: true, ..Visits::default() });
-        for link in graph.statements().iter().filter(|link| nests(graph, link)) {
+        let mut is_shown = vec![false; graph.term_count()];
+        roots.iter().for_each(|&root| graph.mark_reachable(root, &mut is_shown, |link| nests(graph, link)));
+        for link in graph.statements().iter().filter(|link| is_shown[link.subject as usize] && nests(graph, link)) {
             let ways_in = &mut visits[link.object as usize].ways_in;
             *ways_in = ways_in.saturating_add(1);
         }

@@ -475,7 +475,10 @@ fn may_start_with_key(text: &str) -> bool {
     };
     let after = opening.unwrap_or(text)[at + end.len_utf8()..].trim_start();
     match (opening, end) {
-        (None, ':') => after.starts_with(['"', '\'', '{', '[']) || json::word(after.as_bytes()).is_some(),
+        (None, ':') => {
+            ["\"", "'", "{", "[", "True", "False", "None"].iter().any(|it| after.starts_with(it))
+                || json::word(after.as_bytes()).is_some()
+        }
         (_, ':') => true,
         (None, _) => after.starts_with(':'),
         _ => after.is_empty() || after.starts_with([':', '"', '{', '[', ',', '}']),
@@ -491,7 +494,9 @@ fn ends_string(after: &str, role: Role) -> bool {
     match next.as_bytes().first() {
         None => true,
         Some(b':' | b'=' | b',' | b'}' | b'{' | b'[') if role == Role::Key => true,
-        _ if role == Role::Key => is_comment(next) || (!gap.is_empty() && is_quote(next)),
+        _ if role == Role::Key => {
+            is_comment(next) || (!gap.is_empty() && (is_quote(next) || json::word(next.as_bytes()).is_some()))
+        }
         Some(b',' | b';') => {
             let next = next[1..].trim_start_matches(is_blank);
             let starts_value = || is_quote(next) || json::word(next.as_bytes()).is_some();
