@@ -22,3 +22,4 @@ mod spill;
 pub mod tree;
 pub mod validate;
 pub mod web;
+pub mod xslt;

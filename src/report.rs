@@ -24,6 +24,8 @@ pub enum Class {
     Skip,
     /// Advice to the user.
     Hint,
+    /// Something that went as it should. Only a full report lists it.
+    Event,
 }
 
 impl Class {
@@ -37,6 +39,7 @@ impl Class {
             Self::Repair => "repair",
             Self::Skip => "skip",
             Self::Hint => "hint",
+            Self::Event => "event",
         }
     }
 

@@ -73,7 +73,7 @@ impl Console {
                 Class::Drop => "dropped",
                 Class::Repair => "repaired",
                 Class::Skip => "passed over",
-                Class::Hint => continue,
+                Class::Hint | Class::Event => continue,
             };
             let counts: Vec<_> = kinds.iter().map(|(_, name, count)| format!("{count} {name}")).collect();
             parts.push(format!("{verb}: {}", counts.join(", ")));

@@ -137,16 +137,28 @@ impl Archive {
             return Ok(if block.left > 0 { Some(CUT) } else { (!self.ends_at(stream, 0)).then_some(MISMEASURED) });
         }
         let length = record.length as usize;
-        if stream.peek(length).len() < length {
-            return Ok(Some(CUT));
+        let fault = if stream.peek(length).len() < length {
+            Some(CUT)
+        } else {
+            // The length in an ARC file's own header is often off by a line end.
+            let is_arc_header = self == Self::Arc && record.kind == RecordType::Bookkeeping;
+            (!self.ends_at(stream, length) && !is_arc_header).then_some(MISMEASURED)
+        };
+        if let Some(length) = if fault.is_none() { Some(length) } else { self.nearby_end(stream, length) } {
+            record.read(Body::Whole(&stream.peek(length)[..length]), report, take)?;
+            stream.consume(length);
         }
-        // The length in an ARC file's own header is often off by a line end.
-        if !self.ends_at(stream, length) && !(self == Self::Arc && record.kind == RecordType::Bookkeeping) {
-            return Ok(Some(MISMEASURED));
-        }
-        record.read(Body::Whole(&stream.peek(length)[..length]), report, take)?;
-        stream.consume(length);
-        Ok(None)
+        Ok(fault)
+    }
+
+    /// Where a record really ends whose stated `length` is just a little off.
+    fn nearby_end(self, stream: &mut Stream, length: usize) -> Option<usize> {
+        let available = stream.peek(length + TRAILER).len().min(length + TRAILER);
+        let is_end_of_file = available < length + TRAILER && !stream.has_error();
+        let start = length.saturating_sub(TRAILER);
+        let near = stream.peek(available).get(start..available)?;
+        let next: &[u8] = if self == Self::Warc { b"\r\n\r\nWARC/" } else { b"\nhttp" };
+        memmem::find(near, next).or(is_end_of_file.then_some(near.len())).map(|end| start + end)
     }
 
     /// Whether a record may end `length` bytes from here. The usual ending needs no look at the next record.

@@ -58,7 +58,7 @@ fn detect(bytes: &[u8], address: Option<&str>) -> &'static Encoding {
 /// The text of a page. Until more than its head is read, it can start over in another encoding.
 pub(crate) struct PageText<'a> {
     head: Cow<'a, [u8]>,
-    rest: Option<&'a mut dyn Read>,
+    rest: Option<&'a mut (dyn Read + Send)>,
     at: usize,
     verdict: Verdict,
     decoder: Decoder,

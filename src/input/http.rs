@@ -108,7 +108,10 @@ pub(super) fn codings<'a>(headers: impl IntoIterator<Item = Option<&'a [u8]>>) -
 }
 
 /// Undoes `codings`. Many archivers store the decoded body under the old header, so the bytes have the last word.
-pub(super) fn decode<'a>(mut body: Box<dyn Read + 'a>, codings: &[String]) -> io::Result<Box<dyn Read + 'a>> {
+pub(super) fn decode<'a>(
+    mut body: Box<dyn Read + Send + 'a>,
+    codings: &[String],
+) -> io::Result<Box<dyn Read + Send + 'a>> {
     for coding in codings.iter().rev() {
         let mut start = Vec::new();
         body.by_ref().take(SNIFFED).read_to_end(&mut start)?;
@@ -142,7 +145,7 @@ pub(super) fn decode<'a>(mut body: Box<dyn Read + 'a>, codings: &[String]) -> io
 }
 
 /// Like a browser, this reads all members and ignores other bytes after them.
-struct GzipMembers<'a>(flate2::bufread::GzDecoder<Box<dyn BufRead + 'a>>);
+struct GzipMembers<'a>(flate2::bufread::GzDecoder<Box<dyn BufRead + Send + 'a>>);
 
 impl Read for GzipMembers<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {

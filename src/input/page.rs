@@ -28,12 +28,12 @@ pub enum Body<'a> {
     /// All of them.
     Whole(&'a [u8]),
     /// A reader for them. It never fails: whoever made it reports why it ended early.
-    Large(&'a mut dyn Read),
+    Large(&'a mut (dyn Read + Send)),
 }
 
 impl<'a> Body<'a> {
     /// The first `size` bytes or more, and a reader for the rest if there may be any.
-    pub fn split(self, size: usize) -> (Cow<'a, [u8]>, Option<&'a mut dyn Read>) {
+    pub fn split(self, size: usize) -> (Cow<'a, [u8]>, Option<&'a mut (dyn Read + Send)>) {
         match self {
             Self::Whole(bytes) => (bytes.into(), None),
             Self::Large(reader) => {

@@ -162,10 +162,10 @@ impl PageReader {
 
     /// Parses up to the first pause. Nothing is shown yet, so the page can still start over.
     fn start<'a>(&mut self, parser: &mut dyn Parser, source: &mut PageText<'a>, report: &mut Report) -> Start<'a> {
-        self.arena.start_page(self.options.window);
         self.text.clear();
         let borrowed = source.as_is(self.options.window);
         let is_last = borrowed.is_some() || source.fill(&mut self.text, self.options.window);
+        self.arena.start_page(self.options.window, is_last.then_some(borrowed.unwrap_or(&self.text).len()));
         let mut at = 0;
         let pause =
             parser.parse(&mut Tree::new(&mut self.arena, borrowed.unwrap_or(&self.text)), &mut at, is_last, report);
@@ -184,6 +184,7 @@ impl PageReader {
         let Start { borrowed, mut is_last, mut at, mut pause } = start;
         source.release();
         name_page(page, report);
+        let (mut running_hash, mut has_advanced) = (0, false);
         loop {
             let input = borrowed.unwrap_or(&self.text);
             let tree = &mut Tree::new(&mut self.arena, input);
@@ -195,7 +196,7 @@ impl PageReader {
                 parser.advance(tree, report, &mut |tree, cut, report| {
                     visitor.visit(&Window::new(page, tree, Some(cut)), report)
                 })?;
-                self.arena.salt = xxh3_64_with_seed(&(at as u64).to_le_bytes(), self.arena.salt);
+                (running_hash, has_advanced) = (xxh3_64_with_seed(&(at as u64).to_le_bytes(), running_hash), true);
             }
             if matches!(pause, Pause::Starved) {
                 self.arena.lines.drop_input(input, at);
@@ -209,8 +210,9 @@ impl PageReader {
                     &mut self.text,
                     self.options.window.saturating_sub(waiting).max(waiting.min(limits::TOKEN / 4)),
                 );
-                self.arena.salt = xxh3_64_with_seed(self.text.as_bytes(), self.arena.salt);
+                running_hash = xxh3_64_with_seed(self.text.as_bytes(), running_hash);
             }
+            self.arena.salt = if has_advanced { running_hash } else { 0 };
             pause =
                 parser.parse(&mut Tree::new(&mut self.arena, borrowed.unwrap_or(&self.text)), &mut at, is_last, report);
         }
@@ -223,7 +225,7 @@ impl PageReader {
         visitor: &mut dyn Visitor,
         report: &mut Report,
     ) -> io::Result<()> {
-        self.arena.start_page(self.options.window);
+        self.arena.start_page(self.options.window, None);
         let borrowed = source.as_is(WHOLE_LIMIT);
         let mut is_last = borrowed.is_some() || source.fill(&mut self.text, WHOLE_LIMIT);
         source.release();

@@ -87,7 +87,7 @@ impl Record {
             return pass_on(&media_type, body, None, report, take);
         }
 
-        let stored: Box<dyn Read> = match rest {
+        let stored: Box<dyn Read + Send> = match rest {
             Some(rest) => Box::new(body.chain(rest)),
             None => Box::new(body),
         };
@@ -120,7 +120,7 @@ impl Record {
 fn pass_on(
     media_type: &MediaType,
     start: &[u8],
-    rest: Option<&mut dyn Read>,
+    rest: Option<&mut (dyn Read + Send)>,
     report: &mut Report,
     take: &mut Take<'_>,
 ) -> io::Result<()> {

@@ -236,12 +236,10 @@ impl Builder {
         tree.put_in_order(&mut handles);
         let cut = choose(tree, &handles);
         show(tree, &cut, report)?;
-        let is_root_closed = handles.first().is_some_and(|&root| cut.closes(root));
+
         tree.carry_over(&cut, &mut handles, &mut []);
         nodes.into_iter().zip(handles).for_each(|(node, handle)| *node = handle);
-        if is_root_closed {
-            self.root = Root::Gone;
-        }
+
         Ok(())
     }
 
@@ -255,7 +253,9 @@ impl Builder {
 
 fn wrap(tree: &mut Tree<'_>, first: Option<NodeId>) -> NodeId {
     let wrapper = Slot::element(Tag::Other, Namespace::None, tree.store(WRAPPER), AttributeRange::default());
-    tree.wrap_top_level(first.unwrap_or(tree.arena.nodes.len() as NodeId), wrapper)
+    let wrapper = tree.insert(Place::In(ROOT), wrapper);
+    tree.move_top_level(first.unwrap_or(wrapper), wrapper);
+    wrapper
 }
 
 /// The most that an HTML tree can nest: an element may hold up to three that are no longer open.

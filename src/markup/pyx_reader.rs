@@ -161,10 +161,16 @@ impl PyxParser {
                 let text = value(tree, rest, has_escapes);
                 self.builder.leaf(tree, if marker == b'[' { NodeKind::Cdata } else { NodeKind::Comment }, text, report);
             }
-            b'D' if self.builder.doctype(tree, Doctype::parse(&unescaped(rest), |c| c == ' ').0) => {}
+            b'D' if self.doctype(tree, rest) => {}
             _ => self.drop_line(line, report),
         }
         Ok(())
+    }
+
+    fn doctype(&mut self, tree: &mut Tree<'_>, line: &str) -> bool {
+        // xmlstarlet writes PUBLIC and an empty field where it means SYSTEM.
+        let text = if self.syntax.is_none() { line.replacen(" PUBLIC  ", " SYSTEM ", 1) } else { line.into() };
+        self.builder.doctype(tree, Doctype::parse(&unescaped(&text), |c| c == ' ').0)
     }
 
     #[cold]

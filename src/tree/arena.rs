@@ -198,12 +198,14 @@ impl Default for Arena {
 }
 
 impl Arena {
-    /// Empties the arena for a page that is read `window` bytes at a time.
-    pub(crate) fn start_page(&mut self, window: usize) {
+    /// Empties the arena for a page that is read `window` bytes at a time. If all its text is at hand,
+    /// `whole_text` gives the length, and the tree gets all the room there is for the sake of exactness.
+    pub(crate) fn start_page(&mut self, window: usize, whole_text: Option<usize>) {
         self.empty();
         let (nodes, attributes, stored) =
             (std::mem::take(&mut self.nodes), std::mem::take(&mut self.attributes), std::mem::take(&mut self.stored));
-        let capacity = window / 3 * 8;
+        let capacity = whole_text.map_or(2 * window, |text| (window / 2 * 9).saturating_sub(text.max(window)));
+        let capacity = capacity.max(4 * size_of::<Slot>());
         *self = Self { nodes, attributes, stored, capacity, full_weight: capacity, ..Self::default() };
         self.nodes.push(Slot::leaf(NodeKind::Document, Span::default()));
     }
@@ -268,7 +270,7 @@ impl<'a> Tree<'a> {
     /// Whether the tree is larger than any that a parser would have let grow.
     #[inline]
     pub(crate) fn is_overfull(&self) -> bool {
-        self.weight() > 2 * self.arena.capacity.max(limits::WINDOW / 3 * 8)
+        self.weight() > 3 * self.arena.capacity.max(2 * limits::WINDOW)
     }
 
     /// Whether an earlier window already showed the start of this element.
@@ -397,13 +399,14 @@ impl<'a> Tree<'a> {
         moved
     }
 
-    /// Puts a new element around `first` and all top-level nodes after it.
-    pub(crate) fn wrap_top_level(&mut self, first: NodeId, wrapper: Slot) -> NodeId {
-        let wrapper = self.insert(Place::In(ROOT), wrapper);
-        let moved = self.arena.nodes[first as usize..wrapper as usize].iter_mut().filter(|slot| slot.parent == ROOT);
-        moved.for_each(|slot| slot.parent = wrapper);
+    /// Moves the top-level nodes from `first` on into `parent`.
+    pub(crate) fn move_top_level(&mut self, first: NodeId, parent: NodeId) {
+        for (slot, node) in self.arena.nodes[first as usize..].iter_mut().zip(first..) {
+            if slot.parent == ROOT && node != parent {
+                slot.parent = parent;
+            }
+        }
         self.arena.is_shuffled = true;
-        wrapper
     }
 
     /// Takes a node and its subtree out of the tree.

@@ -11,6 +11,9 @@ use crate::report::Position;
 /// The bytes of attributes that open elements, and the parser, may carry from window to window.
 const CARRIED_ATTRIBUTES: usize = 2 << 20;
 
+/// An element of up to this weight, text included, is never split.
+const KEPT_WHOLE: usize = 4 << 20;
+
 /// The end of what one window shows.
 pub(crate) struct Cut {
     /// The first slot that is not shown.
@@ -65,11 +68,21 @@ impl Luggage {
 }
 
 impl Tree<'_> {
-    /// Chooses the cut in a tree that is in order. The parser may still add to the `open` elements.
+    /// Chooses the cut in a tree that is in order. The parser may still add to the `open` elements,
+    /// of which the first is the root element.
     pub(crate) fn choose_cut(&mut self, open: &[NodeId]) -> Cut {
+        let cut = self.best_cut(open);
+        let Some(&root) = open.first().filter(|&&root| cut.closes(root)) else { return cut };
+        // Comments after the root fill the window. They go inside it, since it has to stay open.
+        self.move_top_level(root + 1, root);
+        self.put_in_order(&mut []);
+        self.best_cut(open)
+    }
+
+    fn best_cut(&mut self, open: &[NodeId]) -> Cut {
         let nodes = &self.arena.nodes;
         let mut recent = nodes.len();
-        let mut room = self.arena.capacity / 8;
+        let mut room = (self.arena.capacity / 4).min(KEPT_WHOLE);
         while recent > self.arena.carried.len().max(1)
             && let Some(left) = room.checked_sub(self.weight_of(&nodes[recent - 1]))
         {

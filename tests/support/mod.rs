@@ -37,7 +37,11 @@ pub fn binaries() -> PathBuf {
 }
 
 pub fn command(tool: &str) -> Command {
-    Command::new(binaries().join(tool))
+    let mut command = Command::new(binaries().join(tool));
+    for variable in ["http_proxy", "https_proxy", "all_proxy", "no_proxy"] {
+        command.env_remove(variable).env_remove(variable.to_uppercase());
+    }
+    command
 }
 
 /// Runs a tool with `stdin` as its standard input.
@@ -68,8 +72,15 @@ pub struct Measured {
 
 /// Feeds a tool from `write`, discards its output and watches its peak memory.
 pub fn run_measured(tool: &str, arguments: &[&str], write: impl FnOnce(&mut dyn Write) + Send) -> Measured {
-    let mut child = command(tool).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let (stdin, mut stdout, mut stderr) = (child.stdin.take().unwrap(), child.stdout.take().unwrap(), child.stderr.take().unwrap());
+    let mut child = command(tool)
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (stdin, mut stdout, mut stderr) =
+        (child.stdin.take().unwrap(), child.stdout.take().unwrap(), child.stderr.take().unwrap());
     thread::scope(|scope| {
         scope.spawn(move || write(&mut std::io::BufWriter::new(stdin)));
         let output = scope.spawn(move || std::io::copy(&mut stdout, &mut std::io::sink()).unwrap());
@@ -80,14 +91,20 @@ pub fn run_measured(tool: &str, arguments: &[&str], write: impl FnOnce(&mut dyn 
         let mut peak_kib = 0;
         let status = loop {
             let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+            let peak =
+                status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
             peak_kib = peak.unwrap_or(peak_kib);
             match child.try_wait().unwrap() {
                 Some(status) => break status.code().unwrap_or(-1),
                 None => thread::sleep(std::time::Duration::from_millis(2)),
             }
         };
-        Measured { status, output_bytes: output.join().unwrap(), stderr: errors.join().unwrap(), peak_mib: peak_kib >> 10 }
+        Measured {
+            status,
+            output_bytes: output.join().unwrap(),
+            stderr: errors.join().unwrap(),
+            peak_mib: peak_kib >> 10,
+        }
     })
 }
 

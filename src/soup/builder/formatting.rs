@@ -242,11 +242,7 @@ impl Builder<'_> {
                 return;
             };
             let formatting = self.parser.formatting.0[index];
-            let is_carried = self.tree.is_carried(self.parser.stack[furthest_block].node);
-            if is_carried {
-                self.note_out_of_reach("a block stays inside a misnested formatting element");
-            }
-            if is_carried || !self.may_repeat(&formatting) {
+            if !self.may_repeat(&formatting) {
                 self.parser.stack.remove(depth);
                 self.parser.formatting.0.remove(index);
                 return;
@@ -270,18 +266,13 @@ impl Builder<'_> {
             }
         }
 
-        // The standard makes these copies from the inside out; the tree is the same.
-        let mut place = self.place_in(self.parser.stack[depth - 1]);
-        for inner in depth + 1..furthest_block {
-            if let Some(index) = self.parser.formatting.index_of(self.parser.stack[inner].serial) {
-                let copy = self.tree.insert_copy(place, self.parser.formatting.0[index].slot());
-                self.parser.stack.set_node(inner, copy);
-                place = Place::In(copy);
-            }
-        }
         let wrapper = self.parser.stack[furthest_block].node;
-        let block = self.tree.move_and_wrap(wrapper, place, formatting.slot());
-        self.parser.stack.set_node(furthest_block, block);
+        if self.tree.is_carried(wrapper) {
+            // The stack still changes as it should, so the rest of the page is read the same.
+            self.note_out_of_reach("a block stays inside a misnested formatting element");
+        } else {
+            self.move_block(formatting, depth, furthest_block);
+        }
         let replaced = self.parser.stack.remove(depth);
         self.parser.stack.insert(furthest_block, Entry { node: wrapper, ..replaced });
 
@@ -290,5 +281,19 @@ impl Builder<'_> {
         list.0
             .insert(list.index_of(bookmark.unwrap_or(formatting.serial)).map_or(list.0.len(), |index| index + 1), new);
         list.forget(formatting.serial);
+    }
+
+    /// The standard makes the copies from the inside out; the tree is the same.
+    fn move_block(&mut self, formatting: Formatting, depth: usize, furthest_block: usize) {
+        let mut place = self.place_in(self.parser.stack[depth - 1]);
+        for inner in depth + 1..furthest_block {
+            if let Some(index) = self.parser.formatting.index_of(self.parser.stack[inner].serial) {
+                let copy = self.tree.insert_copy(place, self.parser.formatting.0[index].slot());
+                self.parser.stack.set_node(inner, copy);
+                place = Place::In(copy);
+            }
+        }
+        let block = self.tree.move_and_wrap(self.parser.stack[furthest_block].node, place, formatting.slot());
+        self.parser.stack.set_node(furthest_block, block);
     }
 }

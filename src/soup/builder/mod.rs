@@ -143,7 +143,7 @@ impl Parser for HtmlParser {
             report.note(
                 &WINDOW_LIMIT,
                 Position::Unknown,
-                "a misplaced element outgrew the window and was closed early",
+                "misplaced content outgrew the window, and stays where it was met",
             );
         }
         Ok(())
@@ -314,7 +314,7 @@ impl Builder<'_> {
     #[inline(always)]
     fn place_in(&mut self, target: Entry) -> Place {
         if self.parser.foster_parenting && target.is(Traits::FOSTERS) {
-            self.foster_place()
+            self.foster_place(target)
         } else {
             Place::In(target.node)
         }
@@ -326,18 +326,18 @@ impl Builder<'_> {
     }
 
     #[cold]
-    fn foster_place(&mut self) -> Place {
+    fn foster_place(&mut self, target: Entry) -> Place {
         let stack = &self.parser.stack;
         let host = stack
             .iter()
             .rfind(|entry| matches!(entry.html, Tag::Table | Tag::Template | Tag::Html))
             .copied()
-            .unwrap_or(stack.current());
+            .unwrap_or(target);
         if host.html != Tag::Table {
             Place::In(host.node)
         } else if self.tree.is_carried(host.node) {
             self.note_out_of_reach("content stays inside a table");
-            Place::In(self.parser.stack.current().node)
+            Place::In(target.node)
         } else {
             Place::Before(host.node)
         }

@@ -14,7 +14,7 @@ use crate::tree::{Arena, Tree, limits};
 fn tokenize(input: &str, state: State, end_tag: &'static str, step: usize) -> Vec<Value> {
     let mut tokenizer = Tokenizer { state, end_tag, ..Tokenizer::default() };
     let mut arena = Arena::default();
-    arena.start_page(limits::WINDOW);
+    arena.start_page(limits::WINDOW, None);
     let mut tokens: Vec<Value> = Vec::new();
     for end in (0..input.len()).step_by(step).filter(|&end| input.is_char_boundary(end)).chain([input.len()]) {
         let tree = &mut Tree::new(&mut arena, &input[..end]);

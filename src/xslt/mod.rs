@@ -1,0 +1,1 @@
+//! XSLT 1.0, on libxslt in a worker process.

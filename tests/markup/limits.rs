@@ -1,0 +1,128 @@
+//! Absurd pages: the text is kept, the limit is named, and memory stays flat.
+
+use std::io::Write;
+
+use crate::support::{run, run_measured};
+
+const COUNT: usize = 100_000;
+
+/// Converts `html`, checks how often `x` occurs as text, and returns the closing line.
+#[track_caller]
+fn keeps_text(html: &str, expected: usize) -> String {
+    let outcome = run::<&str>("pyx", &[], html);
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    assert!(outcome.stdout.len() < 30 * html.len() + (5 << 20));
+    let lines = || outcome.text().lines();
+    assert_eq!(
+        lines().filter(|line| line.starts_with('(')).count(),
+        lines().filter(|line| line.starts_with(')')).count()
+    );
+    assert_eq!(
+        lines().filter(|line| line.starts_with('-')).map(|line| line.matches('x').count()).sum::<usize>(),
+        expected
+    );
+    outcome.stderr
+}
+
+#[test]
+fn deep_nesting_is_flattened() {
+    for unit in
+        ["<div>x", "<b>x", "<table><td>x", "<template>x", "<svg>x", "<form><span>x</form>", "<ul><li>x", "<object>x"]
+    {
+        assert!(keeps_text(&unit.repeat(10_000), 10_000).contains("depth-limit"), "{unit}");
+    }
+    assert_eq!(keeps_text(&"<div>x".repeat(2000), 2000), "");
+}
+
+#[test]
+fn formatting_is_reopened_only_so_often() {
+    let html: String = (0..5000).map(|number| format!("<p><b id={number}>x")).collect();
+    assert!(keeps_text(&html, 5000).contains("formatting-limit"));
+    assert!(
+        keeps_text(&format!("<p><b id={}>{}", "y".repeat(COUNT), "<p>x".repeat(5000)), 5000)
+            .contains("formatting-limit")
+    );
+}
+
+#[test]
+fn many_attributes_are_all_kept() {
+    let attributes: String = (0..COUNT).map(|number| format!(" a{number} p{number}:b")).collect();
+    let xml = run::<&str>("soup2xml", &[], format!("<p{attributes} a7=again>")).ok();
+    assert_eq!((xml.matches("=\"\"").count(), xml.contains("again")), (2 * COUNT, false));
+}
+
+#[test]
+fn a_huge_attribute_costs_only_itself() {
+    let huge = "y".repeat(20 << 20);
+    for attribute in [format!("src=\"{huge}\""), format!("src={huge}")] {
+        let outcome = run::<&str>("soup2xml", &[], format!("<img id=a {attribute} alt=b>after"));
+        assert!(
+            outcome.stderr.contains("token-limit") && outcome.text().contains("<img id=\"a\" alt=\"b\"/>after"),
+            "{:.300}",
+            outcome.text()
+        );
+    }
+}
+
+#[test]
+fn a_huge_comment_is_split() {
+    let outcome = run::<&str>("pyx", &[], format!("<p><!--{}-->after", "y".repeat(20 << 20)));
+    assert!(outcome.stderr.contains("token-limit") && outcome.text().contains("y\n-after"));
+    assert_eq!(
+        outcome.text().lines().filter(|line| line.starts_with('C')).map(|line| line[1..].trim().len()).sum::<usize>(),
+        20 << 20
+    );
+}
+
+#[test]
+fn a_long_name_is_cut() {
+    assert!(keeps_text(&format!("<{0} {0}=1>x</{0}>", "n".repeat(5000)), 1).contains("name-limit"));
+}
+
+#[test]
+fn a_page_of_eight_mebibytes_is_exact() {
+    let rows = "<tr><td class=a>some words in a cell</td><td>and more</td></tr>\n".repeat((8 << 20) / 64);
+    let outcome = run::<&str>("soup2xml", &[], format!("<table>{rows}stray</table><body id=late>"));
+    assert!(outcome.stderr.is_empty() && outcome.text().contains("<body id=\"late\">\nstray<table>"));
+}
+
+fn stays_flat(size: usize) {
+    let shapes = [
+        ("<table>", "<tr><td>1<td>2</tr>\n"),
+        ("<table>", "fostered<i>text</i>"),
+        ("<p>", "one run of text &amp; "),
+        ("<script>", "if (a<b) c();\n"),
+        ("<b>", "<p>inside <i>an unclosed</i> element</p>"),
+        ("<p>", "<p a b c d e f g h>"),
+        ("<meta charset=tis-620>", "ÀÁÂÃÄÅ"),
+        ("<textarea>", "\0"),
+        ("<!--", "a comment "),
+        ("<p ", "a=b "),
+        ("<?xml version='1.0'?><r>", "<e a='b'>text &lt;</e>"),
+        ("(r\n", "(e\nAa b\n-text\n)e\n"),
+        ("(r\n-", "one line "),
+    ];
+    for (start, unit) in shapes {
+        let write = |out: &mut dyn Write| {
+            let block = unit.repeat((1 << 16) / unit.len());
+            out.write_all(start.as_bytes()).unwrap();
+            (0..size >> 16).for_each(|_| out.write_all(block.as_bytes()).unwrap());
+            out.write_all(if start.starts_with("<?xml") { b"</r>" } else { b">" }).unwrap();
+        };
+        let measured = run_measured("soup2xml", &["--lexical"], write);
+        println!("{start}{unit:?}: {} MiB", measured.peak_mib);
+        assert!(
+            measured.status == 0 && measured.peak_mib < 64,
+            "{start}{unit}: {} MiB, {}",
+            measured.peak_mib,
+            measured.stderr
+        );
+        assert!(measured.output_bytes > size as u64 / 2 || start == "<p ");
+    }
+}
+
+#[test]
+#[ignore = "slow in a debug build"]
+fn a_gigabyte_page_stays_under_64_mib() {
+    stays_flat(1 << 30);
+}
