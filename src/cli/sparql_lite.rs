@@ -1,1 +1,239 @@
 //! The flags of `sparql-lite`.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use clap::builder::PossibleValue;
+use clap::{Parser, ValueEnum};
+use url::Url;
+
+use super::dom2rdf::NamespaceFlag;
+use super::html2rdf::SyntaxFlags;
+use super::{CommonFlags, PageFlags, Run, parse_size};
+use crate::input::InputFormat;
+use crate::query::{CsvCells, Dataset, Options, PageData, ParseOptions, Query, ResultFormat};
+use crate::rdf::Format;
+
+const EXAMPLES: &str = "\
+Examples:
+  # The names on all hCards in a crawl
+  pyx crawl.warc.gz | mf2rdf | sparql-lite 'SELECT ?name { ?card vcard:fn ?name }'
+
+  # The commonest types in a dump
+  sparql-lite 'SELECT ?type (COUNT(*) AS ?n) { ?s a ?type } GROUP BY ?type ORDER BY DESC(?n)' data.nq.zst
+
+  # A row for each page, straight from the archive
+  sparql-lite --per-graph 'SELECT ?name { [] a schema:Recipe; schema:name ?name }' crawl.warc.gz -o recipes.csv
+
+  # The images of a page, one to a line
+  sparql-lite --dom --to text 'SELECT DISTINCT ?src { ?a a html:img; html:src ?src }' page.html
+
+  # A query from a file, with a graph as its answer
+  sparql-lite -f people.rq data.ttl --to ttl";
+
+/// Answer a SPARQL query over RDF files or web pages, with no database
+///
+/// All of SPARQL 1.1 Query but SERVICE. The inputs are RDF in any format, or pages, which go through
+/// the extractors of html2rdf. The default graph is the union of all inputs, in which a triple counts
+/// once; GRAPH sees the graphs of quads, a graph for each page, and the --named files.
+///
+/// The prefixes rdf, rdfs, xsd, owl, foaf, dc, dcterms, schema, og, vcard, ical, rev and html need no
+/// declaration. Only triples that the query can match are kept, and what exceeds --memory goes to TMPDIR.
+#[derive(Parser, Clone, Debug)]
+#[command(
+    name = "sparql-lite",
+    after_help = EXAMPLES,
+    override_usage = "sparql-lite [OPTIONS] QUERY [INPUT]...\n       sparql-lite [OPTIONS] -f FILE.rq [INPUT]..."
+)]
+pub struct Flags {
+    /// The query, unless -f gives it
+    #[arg(value_name = "QUERY", required_unless_present = "file")]
+    pub query: Option<OsString>,
+
+    /// Files or folders of RDF, HTML, XML, PYX, WARC or ARC, plain or compressed; - or none for standard input
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+
+    /// Read the query from FILE
+    #[arg(short, long, value_name = "FILE")]
+    pub file: Option<PathBuf>,
+
+    /// Add FILE as a named graph, whose name is its file: URL; may be repeated
+    #[arg(long, value_name = "FILE")]
+    pub named: Vec<PathBuf>,
+
+    /// Answer for each page or run of quads in turn, with the graph as a first column
+    #[arg(long)]
+    pub per_graph: bool,
+
+    /// What to write [default: by the extension of -o; or table on a terminal and tsv in a pipe; nt for graphs]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub to: Option<ResultFormat>,
+
+    /// Leave CSV cells that a spreadsheet could take for formulas as they are
+    #[arg(long)]
+    pub raw_csv: bool,
+
+    /// The memory to use, workers included
+    #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = parse_size)]
+    pub memory: usize,
+
+    /// Show the plan and read no input
+    #[arg(long)]
+    pub explain: bool,
+
+    /// What the inputs hold [default: told by their extension and content]
+    #[arg(long, value_name = "FORMAT", ignore_case = true)]
+    pub from: Option<DataFormat>,
+
+    /// Query the element tree of pages, as dom2rdf gives it, and not their structured data
+    #[arg(long, conflicts_with = "extractors")]
+    pub dom: bool,
+
+    #[command(flatten)]
+    pub namespace: NamespaceFlag,
+
+    #[command(flatten)]
+    pub syntaxes: SyntaxFlags,
+
+    /// The base of relative IRIs in RDF, the address of a page that has none, or the prefix for paths inside a folder
+    #[arg(long, value_name = "URL", value_parser = super::parse_address)]
+    pub base: Option<String>,
+
+    /// Read pages in this encoding, whatever they declare; only a byte order mark overrides it
+    #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+
+    #[command(flatten)]
+    pub common: CommonFlags,
+}
+
+impl Flags {
+    /// The inputs that were named. With `-f`, the first argument is one of them.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let first = self.query.iter().filter(|_| self.file.is_some()).map(PathBuf::from);
+        first.chain(self.inputs.iter().cloned()).collect()
+    }
+
+    /// Does what the flags ask.
+    pub fn run(&self, run: &mut Run) -> io::Result<()> {
+        let query = self.parse_query()?;
+        if self.explain {
+            return run.output.write_all(query.explain().as_bytes());
+        }
+        let options = self.options(&query, run.output.is_terminal());
+        query.answer(&self.dataset(), &options, &mut run.output, &mut run.report)
+    }
+
+    fn parse_query(&self) -> io::Result<Query> {
+        let (text, base) = match &self.file {
+            Some(path) => {
+                (read_query(path)?, std::path::absolute(path).ok().and_then(|path| Url::from_file_path(path).ok()))
+            }
+            None => {
+                let text = self.query.as_deref().unwrap_or_default().to_string_lossy().into_owned();
+                if Path::new(&text).is_file() {
+                    let message =
+                        format!("{text} is a file, but the first argument is the query; -f FILE reads one from a file");
+                    return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+                }
+                (text, env::current_dir().ok().and_then(|path| Url::from_directory_path(path).ok()))
+            }
+        };
+        // Parsing takes out `..` segments, as it does from the addresses of inputs.
+        let base =
+            base.and_then(|url| Url::parse(url.as_str()).ok()).map(|url| crate::rdf::iri::mend(url.as_str()).into());
+        let prefixes = vec![("html".to_owned(), self.namespace.namespace.to_string())];
+        Ok(Query::parse(&text, &ParseOptions { base, prefixes })?)
+    }
+
+    /// The data set that the flags describe.
+    pub fn dataset(&self) -> Dataset {
+        let mut inputs = self.inputs();
+        let are_inputs_implied = inputs.is_empty();
+        if are_inputs_implied && (self.named.is_empty() || !io::stdin().is_terminal()) {
+            inputs.push("-".into());
+        }
+        let (format, from) = match self.from {
+            Some(DataFormat::Rdf(format)) => (Some(format), None),
+            Some(DataFormat::Pages(format)) => (None, Some(format)),
+            None => (None, None),
+        };
+        let page_flags = PageFlags { from, base: self.base.clone(), encoding: self.encoding, ..PageFlags::default() };
+        let pages = if self.dom {
+            PageData::Tree(self.namespace.namespace.clone())
+        } else {
+            PageData::Embedded(self.syntaxes.selection())
+        };
+        let (split, read) = (page_flags.split_options(), page_flags.read_options());
+        Dataset { are_inputs_implied, named: self.named.clone(), format, split, read, pages, ..Dataset::new(inputs) }
+    }
+
+    /// How the flags ask for `query` to be run.
+    pub fn options(&self, query: &Query, is_terminal: bool) -> Options {
+        let default = match (query.gives_graph(), is_terminal) {
+            (true, _) => ResultFormat::Rdf(if self.per_graph { Format::NQuads } else { Format::NTriples }),
+            (false, true) => ResultFormat::Table,
+            (false, false) => ResultFormat::Tsv,
+        };
+        let by_extension = || ResultFormat::from_extension(&self.common.output_extension(), query.gives_graph());
+        Options {
+            format: self.to.or_else(by_extension).unwrap_or(default),
+            csv_cells: if self.raw_csv { CsvCells::Raw } else { CsvCells::Guarded },
+            per_graph: self.per_graph,
+            memory: self.memory,
+            jobs: self.common.jobs(),
+            ..Options::default()
+        }
+    }
+}
+
+fn read_query(path: &Path) -> io::Result<String> {
+    let fail = |problem: &dyn std::fmt::Display| {
+        io::Error::other(format!("cannot read the query in {}: {problem}", path.display()))
+    };
+    let mut bytes = Vec::new();
+    let file: Box<dyn Read> =
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path).map_err(|error| fail(&error))?) };
+    // A dump given here by mistake is refused for its size, without being read whole.
+    file.take(2 * Query::SIZE_LIMIT as u64).read_to_end(&mut bytes).map_err(|error| fail(&error))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(fail(&"it is not in UTF-8")),
+    }
+}
+
+/// What `--from` can name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataFormat {
+    /// RDF.
+    Rdf(Format),
+    /// Pages.
+    Pages(InputFormat),
+}
+
+impl ValueEnum for DataFormat {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<DataFormat>> = LazyLock::new(|| {
+            let rdf =
+                Format::value_variants().iter().copied().filter(|&format| format != Format::Dot).map(DataFormat::Rdf);
+            rdf.chain(InputFormat::value_variants().iter().copied().map(DataFormat::Pages)).collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        match self {
+            Self::Rdf(format) => format.to_possible_value(),
+            Self::Pages(format) => format.to_possible_value(),
+        }
+        .map(|value| value.help(None))
+    }
+}
+
+fn parse_encoding(label: &str) -> Result<&'static encoding_rs::Encoding, &'static str> {
+    encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or("not an encoding that browsers know")
+}

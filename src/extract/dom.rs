@@ -1,1 +1,0 @@
-//! The element tree itself as RDF.

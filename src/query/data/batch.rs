@@ -1,0 +1,97 @@
+//! What workers tell the engine, as bytes, and the way there.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::sync::{Mutex, PoisonError};
+
+use crate::query::flow::Cancel;
+use crate::query::store::record::{Fields, push_field, push_number, take_number};
+
+const PASSED: usize = 0;
+const GRAPH: usize = 1;
+const PAGES: usize = 2;
+const FIRST_LEAF: usize = 3;
+
+pub(crate) enum Event<'a> {
+    /// This many more triples have been read.
+    Passed(usize),
+    /// What follows is in this graph, which may be the same as before; empty for the default graph.
+    Graph(&'a [u8]),
+    /// Pages follow, and their workers need memory.
+    Pages,
+    /// A leaf, a fingerprint of the match, and its record.
+    Match(usize, u128, &'a [u8]),
+}
+
+impl<'a> Event<'a> {
+    #[inline]
+    pub(super) fn push(&self, batch: &mut Vec<u8>) {
+        match *self {
+            Self::Passed(count) => [PASSED, count].into_iter().for_each(|number| push_number(batch, number)),
+            Self::Graph(name) => {
+                push_number(batch, GRAPH);
+                push_field(batch, name);
+            }
+            Self::Pages => push_number(batch, PAGES),
+            Self::Match(leaf, print, record) => {
+                push_number(batch, FIRST_LEAF + leaf);
+                batch.extend_from_slice(&print.to_le_bytes());
+                push_field(batch, record);
+            }
+        }
+    }
+
+    /// Takes the next event off the front of a batch.
+    #[inline]
+    pub(super) fn take(batch: &mut Fields<'a>) -> Option<Self> {
+        Some(match take_number(&mut batch.0)? {
+            PASSED => Self::Passed(take_number(&mut batch.0)?),
+            GRAPH => Self::Graph(batch.next()?),
+            PAGES => Self::Pages,
+            leaf => {
+                let print;
+                (print, batch.0) = batch.0.split_first_chunk()?;
+                Self::Match(leaf - FIRST_LEAF, u128::from_le_bytes(*print), batch.next()?)
+            }
+        })
+    }
+}
+
+/// The workers' end of the way to the engine. Each write must hold whole events.
+pub(super) struct Outbox<'a> {
+    batches: SyncSender<Vec<u8>>,
+    /// If the engine may stop early, a worker awaits its word, lest it block on a stalled input instead.
+    receipts: Option<Mutex<Receiver<()>>>,
+    is_closed: &'a AtomicBool,
+    cancel: &'a Cancel,
+}
+
+impl<'a> Outbox<'a> {
+    /// The outbox, the batches, and where to confirm each of them.
+    pub(super) fn new(
+        awaits: bool,
+        is_closed: &'a AtomicBool,
+        cancel: &'a Cancel,
+    ) -> (Self, Receiver<Vec<u8>>, SyncSender<()>) {
+        let ((batches, inbox), (confirm, receipts)) = (sync_channel(4), sync_channel(1));
+        (Self { batches, receipts: awaits.then(|| Mutex::new(receipts)), is_closed, cancel }, inbox, confirm)
+    }
+}
+
+impl Write for &Outbox<'_> {
+    fn write(&mut self, batch: &[u8]) -> io::Result<usize> {
+        self.cancel.check()?;
+        let is_confirmed =
+            |receipts: &Mutex<Receiver<()>>| receipts.lock().unwrap_or_else(PoisonError::into_inner).recv().is_ok();
+        let is_taken = || self.batches.send(batch.to_vec()).is_ok() && self.receipts.as_ref().is_none_or(is_confirmed);
+        if self.is_closed.load(Ordering::Relaxed) || !(batch.is_empty() || is_taken()) {
+            return Err(io::Error::other("the query needs no more input"));
+        }
+        Ok(batch.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! Expressions, evaluated on borrowed terms. `None` is SPARQL's error.
+
+mod function;
+mod number;
+mod sort_key;
+mod value;
+
+use std::cmp::Ordering;
+
+pub(super) use function::{Matching, is_cast};
+pub(super) use number::{Number, Operator};
+use oxiri::Iri;
+pub(super) use sort_key::push_sort_key;
+use spargebra::algebra::Function;
+pub(super) use value::{Suffix, Value, text_of};
+
+use super::plan::{Plan, Row, Slot};
+
+pub(super) enum Expression {
+    Constant(Value<'static>),
+    Slot(Slot),
+    Bound(Slot),
+    /// `||` if the flag, which is the value that settles the matter, is true; otherwise `&&`.
+    Logic(bool, Vec<Self>),
+    Not(Box<Self>),
+    /// `IN`, and with one member `=`.
+    In(Box<Self>, Vec<Self>),
+    SameTerm(Box<[Self; 2]>),
+    Compare(fn(Ordering) -> bool, Box<[Self; 2]>),
+    Arithmetic(Operator, Box<[Self; 2]>),
+    If(Box<[Self; 3]>),
+    Coalesce(Vec<Self>),
+    Exists(Box<Plan>),
+    Iri(Option<Iri<String>>, Box<Self>),
+    /// `REGEX` or `REPLACE`.
+    Match(Box<Matching>),
+    Call(Function, Vec<Self>),
+}
+
+/// What an expression may ask of the running query.
+pub(super) trait Context {
+    fn exists(&self, plan: &Plan, row: &Row<'_>) -> Option<bool>;
+
+    /// A new blank node's label; with a `name`, the same one throughout the current solution.
+    fn blank_node(&self, name: Option<&str>) -> Option<String>;
+
+    fn now(&self) -> Option<&str>;
+}
+
+/// The context of filters that run while the input is read, and that ask for nothing.
+pub(super) struct Detached;
+
+impl Context for Detached {
+    fn exists(&self, _: &Plan, _: &Row<'_>) -> Option<bool> {
+        None
+    }
+
+    fn blank_node(&self, _: Option<&str>) -> Option<String> {
+        None
+    }
+
+    fn now(&self) -> Option<&str> {
+        None
+    }
+}
+
+impl Expression {
+    /// The effective boolean value.
+    pub(super) fn test(&self, row: &Row<'_>, context: &dyn Context) -> Option<bool> {
+        self.evaluate(row, context)?.truth()
+    }
+
+    /// The canonical term, which may be put in `buffer`; empty on an error.
+    #[inline]
+    pub(super) fn term<'a>(&self, row: &Row<'a>, context: &dyn Context, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        if let Self::Slot(slot) = self {
+            return row[*slot];
+        }
+        buffer.clear();
+        self.evaluate(row, context).inspect(|value| value.push(buffer));
+        buffer
+    }
+
+    pub(super) fn evaluate<'a>(&'a self, row: &Row<'a>, context: &dyn Context) -> Option<Value<'a>> {
+        let value = |expression: &'a Self| expression.evaluate(row, context);
+        Some(match self {
+            Self::Constant(constant) => constant.lend(),
+            Self::Slot(slot) => Value::of(row[*slot])?,
+            Self::Bound(slot) => Value::Boolean(!row[*slot].is_empty()),
+            Self::Logic(decisive, parts) => settle(*decisive, parts.iter().map(|part| part.test(row, context)))?,
+            Self::Not(inner) => Value::Boolean(!inner.test(row, context)?),
+            Self::In(wanted, members) => {
+                let wanted = value(wanted);
+                settle(true, members.iter().map(|member| wanted.as_ref()?.equals(&value(member)?)))?
+            }
+            Self::SameTerm(pair) => Value::Boolean(value(&pair[0])?.is_same_term(&value(&pair[1])?)),
+            Self::Compare(test, pair) => Value::Boolean(value(&pair[0])?.compare(&value(&pair[1])?)?.is_some_and(test)),
+            Self::Arithmetic(operator, pair) => {
+                Value::Number(value(&pair[0])?.number()?.apply(*operator, value(&pair[1])?.number()?)?)
+            }
+            Self::If(parts) => value(&parts[if parts[0].test(row, context)? { 1 } else { 2 }])?,
+            Self::Coalesce(choices) => choices.iter().find_map(value)?,
+            Self::Exists(plan) => Value::Boolean(context.exists(plan, row)?),
+            Self::Iri(base, reference) => function::iri(base.as_ref(), value(reference)?)?,
+            Self::Match(matching) => matching.evaluate(&value)?,
+            Self::Call(name, arguments) => function::call(name, arguments, &value, context)?,
+        })
+    }
+}
+
+/// Three-valued logic: one `decisive` verdict outweighs any errors.
+fn settle(decisive: bool, verdicts: impl Iterator<Item = Option<bool>>) -> Option<Value<'static>> {
+    let mut outcome = Some(!decisive);
+    for verdict in verdicts {
+        match verdict {
+            Some(truth) if truth == decisive => return Some(Value::Boolean(decisive)),
+            Some(_) => {}
+            None => outcome = None,
+        }
+    }
+    outcome.map(Value::Boolean)
+}

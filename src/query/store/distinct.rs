@@ -1,0 +1,137 @@
+//! Drops repeated records and keeps the order of the rest.
+//!
+//! Records are told apart by 128-bit fingerprints. While those fit the budget, each new record is
+//! passed on at once. After that, records wait in a spool and only fingerprints are sorted.
+
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use xxhash_rust::xxh3::xxh3_128_with_secret;
+
+use super::spool::Spool;
+use super::{Budget, Share};
+use crate::spill::Sorter;
+
+/// Hashes with a secret of this run, so that no input can be made to collide. No order depends on it.
+pub(crate) struct Fingerprinter([u8; 192]);
+
+impl Fingerprinter {
+    pub(crate) fn new() -> Self {
+        let (mut secret, random) = ([0; 192], RandomState::new());
+        for (index, word) in secret.chunks_exact_mut(8).enumerate() {
+            word.copy_from_slice(&random.hash_one(index).to_le_bytes());
+        }
+        Self(secret)
+    }
+
+    #[inline]
+    pub(crate) fn of(&self, bytes: &[u8]) -> u128 {
+        xxh3_128_with_secret(bytes, &self.0)
+    }
+}
+
+/// A set of fingerprints.
+#[derive(Default)]
+pub(crate) struct Seen(HashTable<u128>);
+
+impl Seen {
+    /// Adds a fingerprint and says whether it is new.
+    #[inline]
+    pub(crate) fn insert(&mut self, print: u128) -> bool {
+        match self.0.entry(print as u64, |&known| known == print, |&known| known as u64) {
+            Entry::Occupied(_) => false,
+            Entry::Vacant(place) => {
+                place.insert(print);
+                true
+            }
+        }
+    }
+
+    /// The most memory that it takes during the next insertion. Growing needs the old table and the new.
+    #[inline]
+    pub(crate) fn next_size(&self) -> usize {
+        let size = self.0.capacity().max(3) * 20;
+        if self.0.len() == self.0.capacity() { 3 * size } else { size }
+    }
+}
+
+pub(crate) struct Distinct<'b> {
+    budget: &'b Budget,
+    seen: Seen,
+    share: Share<'b>,
+    overflow: Option<Overflow<'b>>,
+}
+
+struct Overflow<'b> {
+    /// Each fingerprint with its record's number: from 1 in the spool, and 0 if it was passed on.
+    prints: (Sorter, Share<'b>),
+    records: Spool,
+    count: u64,
+}
+
+impl<'b> Distinct<'b> {
+    pub(crate) fn new(budget: &'b Budget) -> Self {
+        Self { budget, seen: Seen::default(), share: budget.share(), overflow: None }
+    }
+
+    /// Says whether to pass `record` on now. If not, it is a repeat or will come from [`Self::finish`].
+    #[inline]
+    pub(crate) fn admit(&mut self, print: u128, record: &[u8]) -> io::Result<bool> {
+        self.admit_parts(print, &[record])
+    }
+
+    /// Like [`Self::admit`], for the record that `parts` make when they are joined.
+    #[inline]
+    pub(crate) fn admit_parts(&mut self, print: u128, parts: &[&[u8]]) -> io::Result<bool> {
+        if self.overflow.is_none() && self.share.ask(self.seen.next_size()) {
+            return Ok(self.seen.insert(print));
+        }
+        self.defer(print, parts).map(|()| false)
+    }
+
+    fn defer(&mut self, print: u128, parts: &[&[u8]]) -> io::Result<()> {
+        let overflow = match &mut self.overflow {
+            Some(overflow) => overflow,
+            None => {
+                let mut prints = self.budget.sorter();
+                for known in std::mem::take(&mut self.seen).0 {
+                    prints.0.push_parts(&[&known.to_be_bytes(), &[0; 8]])?;
+                }
+                self.share.set(0);
+                self.overflow.insert(Overflow { prints, records: Spool::new(&[])?, count: 0 })
+            }
+        };
+        overflow.count += 1;
+        overflow.prints.0.push_parts(&[&print.to_be_bytes(), &overflow.count.to_be_bytes()])?;
+        overflow.records.push_parts(parts)
+    }
+
+    /// Lends the new records that had to wait.
+    pub(crate) fn finish<E: From<io::Error>>(self, take: &mut dyn FnMut(&[u8]) -> Result<(), E>) -> Result<(), E> {
+        let Some(Overflow { prints: (prints, prints_share), records, .. }) = self.overflow else { return Ok(()) };
+        let (mut repeats, _share) = self.budget.sorter();
+        let (mut prints, mut previous) = (prints.finish()?, Vec::new());
+        while let Some(entry) = prints.next()? {
+            let (print, number) = entry.split_at(size_of::<u128>());
+            if print == previous {
+                repeats.push(number)?;
+            } else {
+                print.clone_into(&mut previous);
+            }
+        }
+        drop((prints, prints_share));
+
+        let (mut repeats, mut number) = (repeats.finish()?, 0u64);
+        repeats.next()?;
+        records.read(0..records.size(), &mut |record| {
+            number += 1;
+            if repeats.current() != Some(&number.to_be_bytes()) {
+                return take(record);
+            }
+            repeats.next()?;
+            Ok(())
+        })
+    }
+}
