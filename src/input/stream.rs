@@ -74,9 +74,11 @@ impl Stream {
                 self.end -= std::mem::take(&mut self.start);
             }
             // Reading far ahead would push the bytes out of the cache before they are used.
-            let reach = self.read_size.max(wanted.min(2 * self.end));
-            if self.buffer.len() < reach || (self.buffer.len() > KEPT_BUFFER && reach <= self.read_size) {
+            let reach = self.end + self.read_size;
+            if self.buffer.len() < reach {
                 self.buffer.resize(reach, 0);
+            } else if self.buffer.len() > KEPT_BUFFER && wanted <= self.read_size {
+                self.buffer.truncate(reach);
                 self.buffer.shrink_to_fit();
             }
             let outcome = self.reader.read(&mut self.buffer[self.end..reach]);

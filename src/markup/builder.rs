@@ -204,7 +204,7 @@ impl Builder {
 
     /// Advances the window, keeping small open elements whole.
     pub(super) fn advance(&mut self, tree: &mut Tree<'_>, report: &mut Report, show: &mut Show<'_>) -> io::Result<()> {
-        self.advance_by(tree, report, show, |tree, handles| tree.choose_cut(handles))
+        self.advance_by(tree, report, show, |tree, handles, report| tree.choose_cut(handles, report))
     }
 
     /// Advances the window past all that was read.
@@ -217,7 +217,7 @@ impl Builder {
         if self.open.is_empty() && matches!(self.root, Root::Element(_)) {
             self.root = Root::Gone;
         }
-        self.advance_by(tree, report, show, |tree, handles| tree.cut_at_end(*handles.last().unwrap_or(&ROOT)))
+        self.advance_by(tree, report, show, |tree, handles, _| tree.cut_at_end(*handles.last().unwrap_or(&ROOT)))
     }
 
     fn advance_by(
@@ -225,7 +225,7 @@ impl Builder {
         tree: &mut Tree<'_>,
         report: &mut Report,
         show: &mut Show<'_>,
-        choose: fn(&mut Tree<'_>, &[NodeId]) -> Cut,
+        choose: fn(&mut Tree<'_>, &[NodeId], &mut Report) -> Cut,
     ) -> io::Result<()> {
         let root = match &mut self.root {
             Root::Element(node) | Root::Wrapper(node) => Some(node),
@@ -234,7 +234,7 @@ impl Builder {
         let nodes: Vec<_> = root.into_iter().chain(self.open.iter_mut().map(|open| &mut open.node)).collect();
         let mut handles: Vec<_> = nodes.iter().map(|node| **node).collect();
         tree.put_in_order(&mut handles);
-        let cut = choose(tree, &handles);
+        let cut = choose(tree, &handles, report);
         show(tree, &cut, report)?;
 
         tree.carry_over(&cut, &mut handles, &mut []);

@@ -146,21 +146,12 @@ impl Style {
     #[inline(always)]
     pub(super) fn walk(&self, events: Events<'_>, writer: &mut impl NodeWriter) {
         for event in events {
-            let (node, is_entered) = match event {
-                Event::Leaf(node) => {
-                    writer.leaf(node);
-                    continue;
-                }
-                Event::Enter(node) => (node, true),
-                Event::Leave(node) => (node, false),
-            };
-            let is_kept = self.keeps(node);
-            let is_emptied = !is_kept && is_entered && self.bogons == Bogons::Empty;
-            if (is_kept && is_entered) || is_emptied {
-                writer.start_tag(node);
-            }
-            if (is_kept && !is_entered) || is_emptied {
-                writer.end_tag(node);
+            match event {
+                Event::Enter(node) if self.keeps(node) => writer.start_tag(node),
+                Event::Leave(node) if self.keeps(node) => writer.end_tag(node),
+                Event::Leaf(node) => writer.leaf(node),
+                Event::Enter(node) if self.bogons == Bogons::Empty => write_empty(node, writer),
+                Event::Enter(_) | Event::Leave(_) => {}
             }
         }
     }
@@ -171,4 +162,10 @@ pub(super) trait NodeWriter {
     fn start_tag(&mut self, node: Node<'_>);
     fn end_tag(&mut self, node: Node<'_>);
     fn leaf(&mut self, node: Node<'_>);
+}
+
+#[cold]
+fn write_empty(node: Node<'_>, writer: &mut dyn NodeWriter) {
+    writer.start_tag(node);
+    writer.end_tag(node);
 }

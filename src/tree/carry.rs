@@ -4,9 +4,10 @@
 //! before the outermost open element that is still small, so small elements are never split.
 
 use super::arena::{AttributeSlot, NONE};
+use super::limits::WINDOW_LIMIT;
 use super::lines::Lines;
 use super::{AttributeRange, NodeId, ROOT, Slot, Span, Tree};
-use crate::report::Position;
+use crate::report::{Position, Report};
 
 /// The bytes of attributes that open elements, and the parser, may carry from window to window.
 const CARRIED_ATTRIBUTES: usize = 2 << 20;
@@ -70,10 +71,10 @@ impl Luggage {
 impl Tree<'_> {
     /// Chooses the cut in a tree that is in order. The parser may still add to the `open` elements,
     /// of which the first is the root element.
-    pub(crate) fn choose_cut(&mut self, open: &[NodeId]) -> Cut {
+    pub(crate) fn choose_cut(&mut self, open: &[NodeId], report: &mut Report) -> Cut {
         let cut = self.best_cut(open);
         let Some(&root) = open.first().filter(|&&root| cut.closes(root)) else { return cut };
-        // Comments after the root fill the window. They go inside it, since it has to stay open.
+        report.note(&WINDOW_LIMIT, Position::Unknown, "comments after the root outgrew the window, and go inside it");
         self.move_top_level(root + 1, root);
         self.put_in_order(&mut []);
         self.best_cut(open)

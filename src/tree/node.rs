@@ -93,7 +93,8 @@ impl<'w> From<&'w str> for Piece<'w> {
 pub struct Node<'w> {
     pub(super) window: &'w Window<'w>,
     pub(super) slot: &'w Slot,
-    pub(super) index: NodeId,
+    /// A whole word: a padded `Node` would be copied wider than it was stored, which stalls.
+    pub(super) word: usize,
 }
 
 impl<'w> Node<'w> {
@@ -105,12 +106,12 @@ impl<'w> Node<'w> {
     /// Its place in the window, in document order.
     #[inline]
     pub fn index(self) -> u32 {
-        self.index
+        self.word as NodeId
     }
 
     /// A number that tells it from all other nodes of its page, the same in every window and through PYX.
     pub fn key(self) -> u64 {
-        self.window.arena.key(self.index)
+        self.window.arena.key(self.index())
     }
 
     /// Its kind.
@@ -224,7 +225,7 @@ impl<'w> Node<'w> {
     /// Its parent; only the document node has none.
     #[inline]
     pub fn parent(self) -> Option<Self> {
-        (self.index != ROOT).then(|| self.window.node(self.slot.parent))
+        (self.index() != ROOT).then(|| self.window.node(self.slot.parent))
     }
 
     /// Whether its parent is the document node.
@@ -247,7 +248,7 @@ impl<'w> Node<'w> {
     /// Its descendants in the window, in document order.
     #[inline]
     pub fn descendants(self) -> impl Iterator<Item = Self> + Clone {
-        self.walk(|node| if node.is(Tag::Template) { node.slot.end } else { node.index + 1 })
+        self.walk(|node| if node.is(Tag::Template) { node.slot.end } else { node.index() + 1 })
     }
 
     /// The walk over its descendants in the window.
@@ -267,12 +268,12 @@ impl<'w> Node<'w> {
 
     /// Whether `other` is this node or lies below it.
     pub fn contains(self, other: Self) -> bool {
-        (self.index..self.slot.end).contains(&other.index)
+        (self.index()..self.slot.end).contains(&other.index())
     }
 
     /// Whether it began in an earlier window.
     pub fn is_carried(self) -> bool {
-        (self.index as usize) < self.window.arena.carried.len()
+        (self.index() as usize) < self.window.arena.carried.len()
     }
 
     /// Whether all of it is in the window, so that look-ups below it miss nothing.
@@ -284,7 +285,7 @@ impl<'w> Node<'w> {
     /// Whether it is known to have nothing inside it.
     #[inline]
     pub fn is_empty(self) -> bool {
-        self.slot.end == self.index + 1 && !self.is_carried()
+        self.slot.end == self.index() + 1 && !self.is_carried()
     }
 
     /// The index after its last descendant in the window.
@@ -295,12 +296,12 @@ impl<'w> Node<'w> {
 
     #[inline]
     pub(super) fn content_end(self) -> NodeId {
-        if self.is(Tag::Template) { self.index + 1 } else { self.subtree_end() }
+        if self.is(Tag::Template) { self.index() + 1 } else { self.subtree_end() }
     }
 
     #[inline]
     fn walk(self, step: impl Fn(Self) -> NodeId + Clone) -> impl Iterator<Item = Self> + Clone {
-        let (mut next, end) = (self.index + 1, self.content_end());
+        let (mut next, end) = (self.index() + 1, self.content_end());
         std::iter::from_fn(move || (next < end).then(|| self.window.node(next)).inspect(|&node| next = step(node)))
     }
 
@@ -363,7 +364,7 @@ impl Eq for Node<'_> {}
 
 impl fmt::Debug for Node<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} {} {:?}", self.kind(), self.index, self.name())
+        write!(f, "{:?} {} {:?}", self.kind(), self.index(), self.name())
     }
 }
 

@@ -72,7 +72,7 @@ impl<'a> Window<'a> {
     /// The node with this [`Node::index`].
     #[inline]
     pub fn node(&self, index: u32) -> Node<'_> {
-        Node { window: self, slot: &self.nodes[index as usize], index }
+        Node { window: self, slot: &self.nodes[index as usize], word: index as usize }
     }
 
     /// The document node.
@@ -97,7 +97,7 @@ impl<'a> Window<'a> {
         let ids = self.ids.get_or_init(|| {
             let mut ids = HashTable::new();
             for (element, id) in self.elements().filter_map(|element| Some((element, element.attribute(Attr::Id)?))) {
-                ids.entry(hash(id), |known| id_of(known) == id, |known| hash(id_of(known))).or_insert(element.index);
+                ids.entry(hash(id), |known| id_of(known) == id, |known| hash(id_of(known))).or_insert(element.index());
             }
             ids
         });
@@ -156,7 +156,14 @@ impl<'w> Events<'w> {
     /// The walk over what is inside `node`.
     pub(super) fn inside(node: Node<'w>, enters_templates: bool) -> Self {
         let end = if enters_templates { node.subtree_end() } else { node.content_end() };
-        Self { window: node.window, next: node.index + 1, end, open: node.index, outside: node.index, enters_templates }
+        Self {
+            window: node.window,
+            next: node.index() + 1,
+            end,
+            open: node.index(),
+            outside: node.index(),
+            enters_templates,
+        }
     }
 
     /// Passes over the rest of the innermost open element, up to its `Leave`.
@@ -185,7 +192,7 @@ impl<'w> Iterator for Events<'w> {
         if node.slot.kind != NodeKind::Element {
             return Some(Event::Leaf(node));
         }
-        self.open = node.index;
+        self.open = node.index();
         if !self.enters_templates && node.is(Tag::Template) {
             self.skip_children();
         }

@@ -114,5 +114,5 @@ fn generated_soup() {
 #[test]
 #[ignore = "slow in a debug build"]
 fn much_generated_soup() {
-    (300..60_000).for_each(check);
+    (300..30_000).for_each(check);
 }

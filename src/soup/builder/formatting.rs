@@ -23,8 +23,8 @@ struct Formatting {
     /// The serial number of the element, and where on the stack it was last seen.
     serial: u32,
     depth: usize,
-    /// A hash of the attributes in any order, made when first needed.
-    signature: Option<u64>,
+    /// A hash of the attributes in any order, made when first needed; 0 until then.
+    signature: u64,
 }
 
 impl Formatting {
@@ -37,12 +37,13 @@ impl Formatting {
     }
 
     fn signature(&mut self, tree: &Tree<'_>) -> u64 {
-        *self.signature.get_or_insert_with(|| {
+        if self.signature == 0 {
             let hash = |name, value| xxh3_64_with_seed(tree.str(value).as_bytes(), xxh3_64(tree.str(name).as_bytes()));
-            tree.arena.attributes[self.attributes.indexes()]
+            self.signature = tree.arena.attributes[self.attributes.indexes()]
                 .iter()
-                .fold(0, |sum, slot| sum ^ hash(slot.name(), slot.value))
-        })
+                .fold(0, |sum, slot| sum ^ hash(slot.name(), slot.value));
+        }
+        self.signature
     }
 }
 
@@ -54,6 +55,7 @@ impl FormattingList {
         self.0.clear();
     }
 
+    #[inline]
     pub(super) fn push_marker(&mut self) {
         if self.0.len() >= LIST_LENGTH {
             self.0.drain(..LIST_LENGTH / 4);
@@ -63,7 +65,7 @@ impl FormattingList {
             attributes: AttributeRange::default(),
             serial: 0,
             depth: 0,
-            signature: None,
+            signature: 0,
         });
     }
 
@@ -109,33 +111,35 @@ impl Builder<'_> {
     pub(super) fn open_formatting(&mut self, tag: TagToken) {
         self.open(tag);
         let stack = &self.parser.stack;
-        let mut new = Formatting {
+        let new = Formatting {
             tag: tag.tag,
             attributes: tag.attributes,
             serial: stack.current().serial,
             depth: stack.len() - 1,
-            signature: None,
+            signature: 0,
         };
-        if self.parser.formatting.0.len() >= 3 {
-            self.make_room_for(&mut new);
-        }
         self.parser.formatting.0.push(new);
+        if self.parser.formatting.0.len() > 3 {
+            self.make_room();
+        }
     }
 
-    /// The Noah's Ark clause, and our limit.
-    fn make_room_for(&mut self, new: &mut Formatting) {
+    /// The Noah's Ark clause, and our limit, for the entry that was just pushed.
+    #[inline(never)]
+    fn make_room(&mut self) {
         let list = &mut self.parser.formatting.0;
+        let new = list.len() - 1;
         let start = list.iter().rposition(Formatting::is_marker).map_or(0, |marker| marker + 1);
-        if list[start..].iter().filter(|entry| entry.tag == new.tag).count() >= 3 {
-            let (tag, signature) = (new.tag, new.signature(&self.tree));
+        if list[start..].iter().filter(|entry| entry.tag == list[new].tag).count() > 3 {
+            let (tag, signature) = (list[new].tag, list[new].signature(&self.tree));
             let mut twins = (start..list.len())
                 .rev()
                 .filter(|&index| list[index].tag == tag && list[index].signature(&self.tree) == signature);
-            if let Some(earliest) = twins.nth(2) {
+            if let Some(earliest) = twins.nth(3) {
                 list.remove(earliest);
             }
         }
-        if list.len() - start >= REOPENED {
+        if list.len() - start > REOPENED {
             list.remove(start);
             self.report.note(
                 &FORMATTING_LIMIT,

@@ -134,7 +134,7 @@ impl Parser for HtmlParser {
     fn advance(&mut self, tree: &mut Tree<'_>, report: &mut Report, show: &mut Show<'_>) -> io::Result<()> {
         self.put_in_order(tree);
         let open: Vec<_> = self.stack.iter().map(|entry| entry.node).collect();
-        let cut = tree.choose_cut(&open);
+        let cut = tree.choose_cut(&open, report);
         show(tree, &cut, report)?;
         let mut attributes = self.formatting.attributes();
         let had_room = self.with_handles(|handles| tree.carry_over(&cut, handles, &mut attributes));
@@ -180,38 +180,42 @@ impl Builder<'_> {
     }
 
     /// A shortcut through the dispatcher for the bulk of any page: tags and text where the rules
-    /// for "in body" hold. Returns whether it took a token.
+    /// for "in body" hold, and table cells. Returns whether it took a token.
     #[inline(always)]
     fn take_plain_token(&mut self) -> bool {
         let HtmlParser { tokenizer, stack, mode, skips_newline, .. } = &mut *self.parser;
-        let in_body = *mode == Mode::InBody;
-        if !(in_body || *mode == Mode::InCell)
+        let (mode, is_foreign) = (*mode, stack.current().namespace != Namespace::Html);
+        if !matches!(mode, Mode::InBody | Mode::InCell | Mode::InRow)
             || *skips_newline
-            || stack.current().namespace != Namespace::Html
+            || is_foreign
             || stack.len() >= limits::DEPTH
         {
             return false;
         }
         match tokenizer.ahead(&mut self.tree) {
-            Ahead::Text => {
+            Ahead::Text if mode != Mode::InRow => {
                 let Some(text) = tokenizer.text(&mut self.tree) else { return false };
                 self.text_in_body(text);
             }
             Ahead::StartTag => {
                 let Some(tag) = tokenizer.tag(&mut self.tree, "<", self.report) else { return false };
-                if in_body || !table::is_table_part(tag.tag) {
-                    self.start_tag_in_body(tag)
+                if mode == Mode::InBody || (mode == Mode::InCell && !table::is_table_part(tag.tag)) {
+                    self.start_tag_in_body(tag);
+                } else if mode == Mode::InRow && matches!(tag.tag, Tag::Td | Tag::Th) {
+                    self.open_cell(tag);
                 } else {
-                    self.process(Token::Start(tag))
+                    self.process(Token::Start(tag));
                 }
             }
             Ahead::EndTag => {
                 let Some(tag) = tokenizer.tag(&mut self.tree, "</", self.report) else { return false };
-                if !self.close_current(tag.tag) {
+                if mode == Mode::InCell && matches!(tag.tag, Tag::Td | Tag::Th) {
+                    self.close_cell(tag.tag);
+                } else if !self.close_current(tag.tag) {
                     self.process(Token::End(tag));
                 }
             }
-            Ahead::Other => return false,
+            _ => return false,
         }
         true
     }

@@ -238,6 +238,7 @@ impl Stack {
     }
 
     /// "Clear the stack back to" one of `context`, a template or the root.
+    #[inline]
     pub(super) fn clear_back_to(&mut self, context: &[Tag]) {
         while self.len() > 1 && !context.contains(&self.current().html) && self.current().html != Tag::Template {
             self.pop();

@@ -81,6 +81,7 @@ impl Builder<'_> {
     }
 
     /// Closes the innermost of `tags` in table scope and switches to `mode`. Returns whether there was one.
+    #[inline]
     fn close_table_part(&mut self, tags: &[Tag], mode: Mode) -> bool {
         let Some(index) = self.parser.stack.find(Traits::TABLE_SCOPE, |entry| tags.contains(&entry.html)) else {
             return false;
@@ -194,10 +195,7 @@ impl Builder<'_> {
     pub(super) fn in_row(&mut self, token: Token) -> Reprocess {
         let ends_row = match token {
             Token::Start(tag) if matches!(tag.tag, Th | Td) => {
-                self.parser.stack.clear_back_to(&[Tr]);
-                self.open(tag);
-                self.parser.formatting.push_marker();
-                self.parser.mode = Mode::InCell;
+                self.open_cell(tag);
                 return None;
             }
             Token::End(tag) if tag.tag == Tr => {
@@ -211,9 +209,21 @@ impl Builder<'_> {
         if ends_row { self.close_table_part(&[Tr], Mode::InTableBody).then_some(token) } else { self.in_table(token) }
     }
 
+    #[inline(always)]
+    pub(super) fn open_cell(&mut self, tag: TagToken) {
+        self.parser.stack.clear_back_to(&[Tr]);
+        self.open(tag);
+        self.parser.formatting.push_marker();
+        self.parser.mode = Mode::InCell;
+    }
+
+    pub(super) fn close_cell(&mut self, tag: Tag) {
+        self.close_table_part(&[tag], Mode::InRow);
+    }
+
     pub(super) fn in_cell(&mut self, token: Token) -> Reprocess {
         match token {
-            Token::End(tag) if matches!(tag.tag, Td | Th) => _ = self.close_table_part(&[tag.tag], Mode::InRow),
+            Token::End(tag) if matches!(tag.tag, Td | Th) => self.close_cell(tag.tag),
             Token::Start(tag) if is_table_part(tag.tag) => {
                 return self.close_table_part(&[Td, Th], Mode::InRow).then_some(token);
             }
