@@ -14,10 +14,13 @@ use std::sync::Mutex;
 
 pub use smush::Smush;
 
+use self::presorted::Disorder;
 use self::printer::{Layout, Printer};
 use crate::input::Sources;
 use crate::rdf::{self, Format, ReadOptions};
-use crate::report::Report;
+use crate::report::{Class, Kind, Origin, Position, Report};
+
+static NOT_SORTED: Kind = Kind::new(Class::Fault, "not-sorted");
 
 /// What is done to the statements between reading and writing.
 #[derive(Clone, Debug, Default)]
@@ -64,7 +67,7 @@ pub fn merge(sources: Sources, options: &Options, out: &mut (dyn Write + Send), 
     let memory = options.memory - jobs.saturating_sub(FREE_WORKERS) * WORKER_MEMORY;
     let inputs = &mut rdf::readers(sources, options.keep_labels, &options.read);
     let layout = Layout::new(options.format, matches!(options.mode, Mode::Sort | Mode::Smush(_)));
-    let printer = Mutex::new(Printer::new(options.format, layout, out));
+    let printer = Mutex::new(Printer::new(options.format, layout, matches!(options.mode, Mode::Stream), out));
     match &options.mode {
         Mode::Sort => {
             let mut sorted = workers::sort(inputs, layout, memory, jobs, report)?;
@@ -74,7 +77,14 @@ pub fn merge(sources: Sources, options: &Options, out: &mut (dyn Write + Send), 
             let mut sorted = smush.run(inputs, layout, memory, jobs, report)?;
             printer::print_all(&printer, jobs, &mut sorted)?;
         }
-        Mode::Presorted => presorted::merge(inputs, layout, memory, jobs, &printer, report)?,
+        Mode::Presorted => match presorted::merge(inputs, layout, memory, jobs, &printer, report) {
+            // To a check, disorder is a finding and no failure.
+            Err(error) if options.format.is_none() && error.get_ref().is_some_and(|error| error.is::<Disorder>()) => {
+                report.origin = Origin::default();
+                report.note(&NOT_SORTED, Position::Unknown, error);
+            }
+            outcome => outcome?,
+        },
         Mode::Stream => workers::stream(inputs, options.format.map(|_| layout), jobs, &printer, report)?,
     }
     printer::finish(printer, report)

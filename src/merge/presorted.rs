@@ -21,6 +21,14 @@ const JOIN_MEMORY: usize = 16 << 20;
 /// What an input holds up to here is part of `INPUT_MEMORY`.
 const USUAL_RECORDS: usize = 1 << 20;
 
+/// An input that is out of order.
+#[derive(Debug, thiserror::Error)]
+#[error("{name}:{number}: the input is not sorted: in canonical form, this line comes before the one above it")]
+pub(super) struct Disorder {
+    name: std::sync::Arc<str>,
+    number: u64,
+}
+
 pub(super) fn merge(
     inputs: NextReader<'_>,
     layout: Layout,
@@ -119,10 +127,7 @@ impl<'s, 'r> Input<'s, 'r> {
         let shared = shared_length(previous, record);
         if previous.get(shared) > record.get(shared) {
             let (name, number) = (self.reader.name(), line.number);
-            return Err(io::Error::other(format!(
-                "{name}:{number}: the input is not sorted: in canonical form, this line comes before the one above it; \
-                 leave out --sorted"
-            )));
+            return Err(io::Error::other(Disorder { name: name.clone(), number }));
         }
         self.records.push((start, shared));
         Ok(())

@@ -52,20 +52,28 @@ enum Target<'a> {
 pub(super) struct Printer<'a> {
     target: Target<'a>,
     layout: Layout,
+    /// Whether someone may be waiting for each record.
+    is_prompt: bool,
     count: u64,
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn new(format: Option<Format>, layout: Layout, out: &'a mut (dyn Write + Send)) -> Self {
+    pub(super) fn new(
+        format: Option<Format>,
+        layout: Layout,
+        is_prompt: bool,
+        out: &'a mut (dyn Write + Send),
+    ) -> Self {
         let target = match format {
             None => Target::Nothing,
             Some(Format::NTriples | Format::NQuads) => Target::Lines(out),
-            Some(format) => Target::Document(Writer::document(format, out)),
+            Some(format) if is_prompt => Target::Document(Writer::document(format, out)),
+            Some(format) => Target::Document(Writer::brief_document(format, out)),
         };
-        Self { target, layout, count: 0 }
+        Self { target, layout, is_prompt, count: 0 }
     }
 
-    /// Writes whole records, and keeps nothing back.
+    /// Writes whole records.
     pub(super) fn print(&mut self, records: &[u8]) -> io::Result<()> {
         match &mut self.target {
             Target::Nothing => return Ok(()),
@@ -80,7 +88,9 @@ impl<'a> Printer<'a> {
                     writer.terms(line.subject(), line.predicate(), line.object(), line.graph())?;
                     rest = &rest[line.text().len()..];
                 }
-                writer.drain()?;
+                if self.is_prompt {
+                    writer.drain()?;
+                }
             }
         }
         self.count += memchr::memchr_iter(b'\n', records).count() as u64;

@@ -112,24 +112,42 @@ impl Base {
 
     /// Puts the resolved `reference` in `out`, and says whether it is valid.
     fn resolve_into(&self, reference: &str, out: &mut String) -> bool {
-        let scheme_end = self.0.scheme().len() + 1;
-        let kept = match (reference.as_bytes(), self.0.authority()) {
-            ([] | [b'#', ..], _) => Some(self.without_fragment().len()),
-            ([b'/', b'/', ..], _) => Some(scheme_end),
-            ([b'/', ..], Some(authority)) if !reference.contains("/.") => Some(scheme_end + 2 + authority.len()),
-            _ => None,
-        };
         out.clear();
-        let Some(kept) = kept else { return self.0.resolve_into(reference, out).is_ok() };
+        let scheme_end = self.0.scheme().len() + 1;
+        let has_dots = |path: &str| path.contains("/.");
+        let kept = match (reference.as_bytes(), self.0.authority()) {
+            ([] | [b'#', ..], _) => self.without_fragment().len(),
+            ([b'/', b'/', ..], _) if !has_dots(reference) => scheme_end,
+            // `oxiri` keeps the dot segments after a host, and those of the base, so they are put where it looks.
+            ([b'/', b'/', ..], _) => {
+                let path_start = reference[2..].find(['/', '?', '#']).map_or(reference.len(), |at| at + 2);
+                let (host, path) = reference.split_at(path_start);
+                let dot = if path.starts_with('/') { "/." } else { "" };
+                return Iri::parse([&self.as_str()[..scheme_end], host].concat())
+                    .is_ok_and(|host| host.resolve_into(&[dot, path].concat(), out).is_ok());
+            }
+            ([b'/', ..], Some(authority)) if !has_dots(reference) => scheme_end + 2 + authority.len(),
+            ([first, ..], Some(_)) if !b"/?".contains(first) && has_dots(self.0.path()) => {
+                let folder = self.0.path().rsplit_once('/').unwrap_or_default().0;
+                return self.0.resolve_into(&format!("/.{folder}/{reference}"), out).is_ok();
+            }
+            _ => return self.0.resolve_into(reference, out).is_ok(),
+        };
         out.push_str(&self.as_str()[..kept]);
         out.push_str(reference);
         is_valid(out)
     }
 }
 
+/// Whether `reference` opens with a scheme, and so needs no base.
+#[inline]
+pub fn has_scheme(reference: &str) -> bool {
+    scheme_length(reference.as_bytes()).is_some()
+}
+
 /// Resolves `reference` by RFC 3986, mending nothing. An absolute IRI is returned as it is.
 pub fn resolve_exactly<'a>(base: Option<&Base>, reference: &'a str, buffer: &'a mut String) -> Option<&'a str> {
-    if scheme_length(reference.as_bytes()).is_some() {
+    if has_scheme(reference) {
         return is_valid(reference).then_some(reference);
     }
     base?.resolve_into(reference, buffer).then_some(buffer)
@@ -146,7 +164,7 @@ pub fn resolve<'a>(
     at: impl Locate,
     report: &mut Report,
 ) -> Option<&'a str> {
-    if scheme_length(reference.as_bytes()).is_some() {
+    if has_scheme(reference) {
         if is_valid(reference) {
             return Some(reference);
         }
@@ -257,9 +275,27 @@ mod tests {
         for _ in 0..60_000 {
             let text = random_reference(&mut random);
             assert_eq!(is_valid(&text), Iri::parse(text.as_str()).is_ok(), "{text:?}");
+            if text.starts_with("//") && text.contains("/.") {
+                continue;
+            }
             let base = &bases[random.usize(..bases.len())];
             let expected = base.0.resolve(&text).ok().map(Iri::into_inner);
             assert_eq!(resolve_exactly(Some(base), &text, &mut String::new()), expected.as_deref(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn all_dot_segments_of_a_merged_path_go() {
+        let base = Base::new("http://a/b/c/./x/../d?q").unwrap();
+        for (reference, expected) in [
+            ("g", "http://a/b/c/g"),
+            ("../g", "http://a/b/g"),
+            ("?y", "http://a/b/c/./x/../d?y"),
+            ("//h/../x/./y?/../z", "http://h/x/y?/../z"),
+            ("//h?/.", "http://h?/."),
+            ("//h//a/.", "http://h//a/"),
+        ] {
+            assert_eq!(resolve_exactly(Some(&base), reference, &mut String::new()), Some(expected));
         }
     }
 

@@ -82,6 +82,7 @@ impl Scanner {
             }
             [b'#', ..] => return self.enter(Within::Comment, 1),
             [b'}', ..] => return Step::End(Piece::GraphEnd, 1),
+            [b'.', ..] => return Step::End(Piece::Triples, 1),
             _ if rest.starts_with(BYTE_ORDER_MARK) => return Step::End(Piece::Blank, BYTE_ORDER_MARK.len()),
             _ if !is_last && (word == rest.len() || BYTE_ORDER_MARK.starts_with(rest)) => return Step::Wait,
             [b'@', ..] => Piece::Directive,

@@ -10,6 +10,7 @@ mod turtle;
 use std::io::{self, Write};
 
 use super::canonical::{self, parse_resource, parse_term};
+use super::vocabulary::PREFIXES;
 use super::{Format, Literal, Quad, Sink, Term};
 use crate::report::{Class, Kind, Position, Report};
 
@@ -21,10 +22,14 @@ const BUFFER: usize = 64 << 10;
 impl Format {
     /// What a document opens with.
     pub fn header(self) -> String {
+        self.header_with(PREFIXES)
+    }
+
+    fn header_with(self, prefixes: &[(&str, &str)]) -> String {
         match self {
             Self::NTriples | Self::NQuads => String::new(),
-            Self::Turtle | Self::TriG => turtle::header(),
-            Self::RdfXml => rdfxml::header(),
+            Self::Turtle | Self::TriG => turtle::header(prefixes),
+            Self::RdfXml => rdfxml::header(prefixes),
             Self::Dot => dot::HEADER.to_owned(),
         }
     }
@@ -42,6 +47,8 @@ impl Format {
 /// Bytes on their way out.
 struct Buffer<W: ?Sized> {
     bytes: Vec<u8>,
+    /// The format whose header has yet to go before them.
+    header_due: Option<Format>,
     out: W,
 }
 
@@ -70,6 +77,9 @@ impl<W: Write + ?Sized> Buffer<W> {
     }
 
     fn drain(&mut self) -> io::Result<()> {
+        if let Some(format) = self.header_due.take() {
+            self.out.write_all(format.header().as_bytes())?;
+        }
         let outcome = if self.bytes.is_empty() { Ok(()) } else { self.out.write_all(&self.bytes) };
         self.bytes.clear();
         outcome
@@ -108,7 +118,13 @@ impl<W: Write> Writer<W> {
             Format::RdfXml => Some(Box::<rdfxml::RdfXml>::default()),
             Format::Dot => Some(Box::<dot::Dot>::default()),
         };
-        Self { format, body, scratch: String::new(), unwritten: 0, buffer: Buffer { bytes: Vec::new(), out } }
+        Self {
+            format,
+            body,
+            scratch: String::new(),
+            unwritten: 0,
+            buffer: Buffer { bytes: Vec::new(), header_due: None, out },
+        }
     }
 
     /// Writes a whole document, which [`Self::finish`] must end.
@@ -118,8 +134,22 @@ impl<W: Write> Writer<W> {
         writer
     }
 
+    /// Like [`Self::document`], but if it ends before anything was written out, only the prefixes in use are declared.
+    pub fn brief_document(format: Format, out: W) -> Self {
+        let mut writer = Self::body(format, out);
+        writer.buffer.header_due = Some(format);
+        writer
+    }
+
     /// Ends a document, and reports what its format could not hold.
     pub fn finish(mut self, report: &mut Report) -> io::Result<W> {
+        if let Some(format) = self.buffer.header_due.take() {
+            let text = [&self.buffer.bytes, format.footer().as_bytes()].concat();
+            let is_used =
+                |(prefix, _): &(&str, &str)| memchr::memmem::find(&text, format!("{prefix}:").as_bytes()).is_some();
+            let used: Vec<_> = PREFIXES.iter().copied().filter(is_used).collect();
+            self.buffer.out.write_all(format.header_with(&used).as_bytes())?;
+        }
         self.flush()?;
         self.report_drops(report);
         self.buffer.out.write_all(self.format.footer().as_bytes())?;
@@ -231,6 +261,6 @@ impl Last {
 fn abbreviate(iri: &str) -> Option<(&'static str, &str)> {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     let (namespace, name) = iri.split_at(iri.len() - iri.bytes().rev().take_while(is_in_name).count());
-    let &(prefix, _) = super::vocabulary::PREFIXES.iter().find(|(_, known)| *known == namespace)?;
+    let &(prefix, _) = PREFIXES.iter().find(|(_, known)| *known == namespace)?;
     name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_').then_some((prefix, name))
 }

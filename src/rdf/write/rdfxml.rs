@@ -6,13 +6,13 @@ use super::{Body, Last, Out, abbreviate};
 use crate::markup::names::{is_name_char, is_name_start};
 use crate::markup::{escape_xml_attribute, escape_xml_text};
 use crate::rdf::canonical::written_annotation;
-use crate::rdf::vocabulary::{PREFIXES, RDF, RDF_SYNTAX_NAMES};
+use crate::rdf::vocabulary::{RDF, RDF_SYNTAX_NAMES};
 use crate::rdf::{Annotation, Literal, Quad, Term};
 
 pub(super) const FOOTER: &str = "</rdf:RDF>\n";
 
-pub(super) fn header() -> String {
-    let namespaces: String = PREFIXES.iter().map(|(prefix, iri)| format!("\n    xmlns:{prefix}=\"{iri}\"")).collect();
+pub(super) fn header(prefixes: &[(&str, &str)]) -> String {
+    let namespaces: String = prefixes.iter().map(|(prefix, iri)| format!("\n    xmlns:{prefix}=\"{iri}\"")).collect();
     format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<rdf:RDF{namespaces}>\n")
 }
 

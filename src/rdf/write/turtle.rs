@@ -4,15 +4,15 @@ use std::io;
 
 use super::{Body, Last, Out, abbreviate};
 use crate::rdf::canonical::{push_annotation, push_term, written_annotation};
-use crate::rdf::vocabulary::{PREFIXES, RDF_TYPE};
+use crate::rdf::vocabulary::RDF_TYPE;
 use crate::rdf::{Annotation, Literal, Quad, Term};
 
 const INDENT: &str = "    ";
 /// A subject is stated again after this many bytes of objects, because readers hold a statement whole.
 const STATEMENT_SIZE: usize = 256 << 10;
 
-pub(super) fn header() -> String {
-    PREFIXES.iter().map(|(prefix, namespace)| format!("@prefix {prefix}: <{namespace}> .\n")).collect()
+pub(super) fn header(prefixes: &[(&str, &str)]) -> String {
+    prefixes.iter().map(|(prefix, namespace)| format!("@prefix {prefix}: <{namespace}> .\n")).collect()
 }
 
 #[derive(Default)]
