@@ -4,8 +4,9 @@ use std::fmt::Write as _;
 
 use oxiri::Iri;
 
+use super::search;
 use crate::report::{Class, Kind, Locate, Report};
-use crate::scan::{self, Block};
+use crate::scan::Block;
 
 /// An IRI with spaces or other characters that no IRI may hold.
 pub static MENDED_IRI: Kind = Kind::new(Class::Repair, "malformed-iri");
@@ -25,7 +26,9 @@ pub fn is_valid(text: &str) -> bool {
 #[inline(always)]
 fn is_unusual(bytes: Block) -> Block {
     let brackets = bytes.within(b'[', b'^') | bytes.within(b'{', b'}') | bytes.is(b'<') | bytes.is(b'>');
-    !bytes.within(b'$', b'~') | bytes.is(b'%') | bytes.is(b'`') | brackets
+    // The characters from U+00C0 to U+D7FF are all allowed.
+    let is_usual = bytes.within(b'$', b'~') | bytes.within(0x80, 0xED);
+    !is_usual | bytes.is(0xC2) | bytes.is(b'%') | bytes.is(b'`') | brackets
 }
 
 /// Scans the valid IRI that starts at `start`, as far as it goes.
@@ -43,7 +46,7 @@ pub(super) fn ordinary_end(text: &str, start: usize) -> Option<usize> {
     };
     let mut in_fragment = false;
     loop {
-        at = scan::find(bytes, at, is_unusual);
+        at = search::find::<64>(bytes, at, is_unusual);
         at += match bytes[at..] {
             [b'>', ..] | [] => return Some(at),
             [b'#', ..] if !std::mem::replace(&mut in_fragment, true) => 1,
@@ -67,7 +70,7 @@ fn scheme_length(bytes: &[u8]) -> Option<usize> {
 fn authority_end(bytes: &[u8], start: usize) -> Option<usize> {
     let is_in_name =
         |b: Block| b.within(b'a', b'z') | b.within(b'0', b'9') | b.within(b'-', b'.') | b.within(b'A', b'Z');
-    let mut at = scan::find(bytes, start, |bytes| !is_in_name(bytes));
+    let mut at = search::find::<32>(bytes, start, |bytes| !is_in_name(bytes));
     if bytes.get(at) == Some(&b':') {
         at += 1 + bytes[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     }

@@ -6,6 +6,7 @@ pub mod iri;
 pub mod language;
 
 mod read;
+mod search;
 mod term;
 pub mod vocabulary;
 mod write;

@@ -1,9 +1,7 @@
 //! Records in memory, sorted a few bytes at a time so that shared prefixes are read only once.
 
-use std::io;
 use std::ops::Range;
 
-use super::run::{self, Run};
 use super::{Duplicates, shared_length};
 
 /// How many bytes of a record a key holds. Its last byte counts them.
@@ -57,18 +55,20 @@ impl Batch {
         self.entries.push(Entry { key: 0, start: start as u32, length: (self.bytes.len() - start) as u32 });
     }
 
-    /// Sorts the records into a run in memory, and leaves the batch empty.
-    pub(super) fn take_run(&mut self, duplicates: Duplicates) -> io::Result<Run> {
-        self.bytes.extend([0; size_of::<u64>()]);
-        self.sort();
-        let is_kept = |&(index, entry): &(usize, &Entry)| {
-            duplicates == Duplicates::Keep || index == 0 || entry.key < u64::from(entry.length)
-        };
-        let records = self.entries.iter().enumerate().filter(is_kept);
-        let run = run::in_memory(records.map(|(_, entry)| (entry.bytes_from(0, &self.bytes), entry.key as usize)));
+    pub(super) fn clear(&mut self) {
         self.bytes.clear();
         self.entries.clear();
-        run
+    }
+
+    /// The records in order, each with the length that it shares with the one before. Clear the batch next.
+    pub(super) fn sorted(&mut self, duplicates: Duplicates) -> impl Iterator<Item = (&[u8], usize)> + Clone {
+        self.bytes.extend([0; size_of::<u64>()]);
+        self.sort();
+        let is_kept = move |&(index, entry): &(usize, &Entry)| {
+            duplicates == Duplicates::Keep || index == 0 || entry.key < u64::from(entry.length)
+        };
+        let (bytes, entries) = (&self.bytes, self.entries.iter().enumerate().filter(is_kept));
+        entries.map(|(_, entry)| (entry.bytes_from(0, bytes), entry.key as usize))
     }
 
     fn sort(&mut self) {
@@ -77,6 +77,15 @@ impl Batch {
         while let Some((range, mut depth, mut shared)) = groups.pop() {
             let mut start = range.start;
             let group = &mut self.entries[range];
+            if let [first, second] = group {
+                let (a, b) = (first.bytes_from(depth, &self.bytes), second.bytes_from(depth, &self.bytes));
+                let common = shared_length(a, b);
+                if a.get(common) > b.get(common) {
+                    std::mem::swap(first, second);
+                }
+                (first.key, second.key) = (shared, (depth + common) as u64);
+                continue;
+            }
             depth += common_length(group, depth, &self.bytes);
             for entry in group.iter_mut() {
                 entry.load_key(depth, &self.bytes);

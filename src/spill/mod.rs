@@ -2,11 +2,13 @@
 //!
 //! Records gather in batches that fit the processor's cache. Each batch is sorted and kept as a
 //! run in which a record holds only what it does not share with the one before. When the runs
-//! fill the budget, some are merged into a compressed run in a file that has no name. The
+//! fill the budget, some are merged into one run in a file that has no name. The
 //! result is a merge of all runs, in memory and on disk.
 
 mod batch;
+mod prefetch;
 mod run;
+mod shelf;
 mod sorter;
 mod table;
 mod tournament;
@@ -15,7 +17,7 @@ pub(crate) use sorter::{Sorted, Sorter};
 pub(crate) use table::Table;
 pub(crate) use tournament::{Ordered, Tournament};
 
-use crate::scan::{Block, WIDTH};
+use wide::u8x16;
 
 /// What becomes of equal records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,21 +29,23 @@ pub(crate) enum Duplicates {
 /// The number of leading bytes that `a` and `b` have in common.
 #[inline]
 pub(crate) fn shared_length(a: &[u8], b: &[u8]) -> usize {
+    const STEP: usize = 32;
     let length = a.len().min(b.len());
-    let difference = |at: usize| {
-        let word = |bytes: &[u8]| u128::from_le_bytes(Block::load(bytes, at).to_array());
-        let bits = word(a) ^ word(b);
-        (bits != 0).then(|| at + bits.trailing_zeros() as usize / 8)
-    };
-    if length < WIDTH {
-        return a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    if length < STEP {
+        let words = a[..length].as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+        let at = 8 * words.take_while(|(a, b)| a == b).count();
+        return at + a[at..].iter().zip(&b[at..]).take_while(|(a, b)| a == b).count();
     }
     let mut at = 0;
-    while at + WIDTH < length {
-        if let Some(found) = difference(at) {
-            return found;
+    loop {
+        // The last step goes over some bytes again.
+        at = at.min(length - STEP);
+        let [a, b] = [a, b].map(|bytes| bytes[at..at + STEP].as_chunks().0);
+        let equal = |half: usize| u8x16::new(a[half]).simd_eq(u8x16::new(b[half])).to_bitmask();
+        let count = (equal(0) | equal(1) << 16).trailing_ones() as usize;
+        at += count;
+        if count < STEP || at == length {
+            return at;
         }
-        at += WIDTH;
     }
-    difference(length - WIDTH).unwrap_or(length)
 }

@@ -1,8 +1,8 @@
 //! Sorted runs, in memory and on disk.
 //!
 //! A record is stored as the number of bytes that it shares with the one before, the number
-//! of those that follow, and these. On disk that stream is cut into blocks, each compressed
-//! with LZ4 and preceded by its stored size. The two numbers never straddle blocks.
+//! of those that follow, and these. On disk that stream is cut into blocks, each preceded by
+//! its stored size and, where that pays, compressed with LZ4. The two numbers never straddle blocks.
 
 use std::fs::File;
 use std::io;
@@ -13,14 +13,23 @@ use std::sync::Arc;
 use memmap2::MmapMut;
 
 use super::Ordered;
+use super::prefetch::prefetch;
 
 const BLOCK: usize = 32 << 10;
-const PAGE: usize = 4 << 10;
+
 const SIZE_BYTES: usize = size_of::<u32>();
-/// Two numbers of five bytes.
-const HEADER_LIMIT: usize = 10;
+/// Marks the stored size of a compressed block.
+const PACKED: u32 = 1 << 31;
+/// Two large numbers.
+const HEADER_LIMIT: usize = 12;
 /// Compressed blocks are written in heaps of this size.
 const WRITE_SIZE: usize = 128 << 10;
+
+/// A file below this size seldom leaves the page cache, where LZ4 takes longer than the copying that it saves.
+const SMALL_FILE: u64 = 128 << 20;
+/// Blocks that shrink so many times are also quick to compress, and always worth it.
+const GOOD_RATIO: usize = 4;
+const PLAIN_BLOCKS: usize = 31;
 
 pub(super) struct Run {
     place: Place,
@@ -28,79 +37,73 @@ pub(super) struct Run {
 }
 
 enum Place {
-    /// Mapped, because an allocator keeps what one thread frees from the others.
-    Memory(MmapMut, usize),
+    Memory(Arc<MmapMut>, Range<usize>),
     Disk(Arc<File>, Range<u64>),
 }
 
 impl Run {
-    /// The memory that it takes to read this run.
+    pub(super) fn in_memory(map: Arc<MmapMut>, range: Range<usize>, longest: usize) -> Self {
+        Self { place: Place::Memory(map, range), longest }
+    }
+
+    /// The memory that it takes to read this run from disk.
     pub(super) fn cost(&self) -> usize {
-        match &self.place {
-            Place::Memory(_, length) => self.longest + length.next_multiple_of(PAGE),
-            Place::Disk(..) => self.longest + 2 * BLOCK,
-        }
+        self.longest + 2 * BLOCK
     }
 
     pub(super) fn into_reader(self) -> io::Result<Reader> {
-        let (block, end, extent) = match self.place {
-            Place::Memory(bytes, length) => (bytes, length, None),
+        let (block, range, extent) = match self.place {
+            Place::Memory(map, range) => (map, range, None),
             Place::Disk(file, range) => {
-                (MmapMut::map_anon(BLOCK)?, 0, Some(Extent { file, next: range.start, range, stored: Vec::new() }))
+                let extent = Extent { file, next: range.start, range, stored: Vec::new() };
+                (Arc::new(MmapMut::map_anon(BLOCK)?), 0..0, Some(Box::new(extent)))
             }
         };
-        Ok(Reader { block, at: 0, end, record: Vec::with_capacity(self.longest), extent })
+        let record = Vec::with_capacity(self.longest);
+        Ok(Reader { block, start: range.start, at: range.start, end: range.end, record, extent })
     }
 }
+
+/// Nearly all numbers take two bytes, so that their size is easy to predict. This one announces four more.
+const LARGE: u16 = u16::MAX;
 
 #[inline]
 fn number_length(number: usize) -> usize {
-    (number | 1).ilog2() as usize / 7 + 1
+    if number < LARGE.into() { 2 } else { 6 }
 }
 
 #[inline]
-fn put_number(mut number: usize, bytes: &mut [u8], at: &mut usize) {
-    while number >= 0x80 {
-        bytes[*at] = number as u8 | 0x80;
-        *at += 1;
-        number >>= 7;
+fn put_number(number: usize, bytes: &mut [u8], at: &mut usize) {
+    bytes[*at..*at + 2].copy_from_slice(&(number.min(LARGE.into()) as u16).to_le_bytes());
+    if number >= LARGE.into() {
+        bytes[*at + 2..*at + 6].copy_from_slice(&(number as u32).to_le_bytes());
     }
-    bytes[*at] = number as u8;
-    *at += 1;
+    *at += number_length(number);
 }
 
 #[inline]
 fn get_number(bytes: &[u8], at: &mut usize) -> usize {
-    let (mut number, mut shift) = (0, 0);
-    loop {
-        let byte = bytes[*at];
-        *at += 1;
-        number |= usize::from(byte & 0x7F) << shift;
-        if byte < 0x80 {
-            return number;
-        }
-        shift += 7;
-    }
+    let number = match u16::from_le_bytes([bytes[*at], bytes[*at + 1]]) {
+        LARGE => u32::from_le_bytes(std::array::from_fn(|index| bytes[*at + 2 + index])) as usize,
+        small => small.into(),
+    };
+    *at += number_length(number);
+    number
 }
 
-/// A run of sorted `records`, each with the length that it shares with the one before.
-pub(super) fn in_memory<'a>(records: impl Iterator<Item = (&'a [u8], usize)> + Clone) -> io::Result<Run> {
-    let (mut size, mut longest) = (0, 0);
-    for (record, shared) in records.clone() {
-        let rest = record.len() - shared;
-        size += number_length(shared) + number_length(rest) + rest;
-        longest = longest.max(record.len());
-    }
-    let mut map = memmap2::MmapOptions::new().len(size).populate().map_anon()?;
-    let (bytes, mut at) = (&mut map[..], 0);
-    for (record, shared) in records {
-        let rest = &record[shared..];
-        put_number(shared, bytes, &mut at);
-        put_number(rest.len(), bytes, &mut at);
-        bytes[at..at + rest.len()].copy_from_slice(rest);
-        at += rest.len();
-    }
-    Ok(Run { place: Place::Memory(map, size), longest })
+/// The bytes that [`put_record`] takes.
+#[inline]
+pub(super) fn record_size(record: &[u8], shared: usize) -> usize {
+    number_length(shared) + number_length(record.len() - shared) + record.len() - shared
+}
+
+#[inline]
+pub(super) fn put_record(record: &[u8], shared: usize, bytes: &mut [u8], at: &mut usize) {
+    let rest = &record[shared..];
+    put_number(shared, bytes, at);
+    put_number(rest.len(), bytes, at);
+    bytes[*at..*at + rest.len()].copy_from_slice(rest);
+    *at += rest.len();
 }
 
 /// A temporary file without a name, to which runs are appended.
@@ -113,6 +116,8 @@ pub(super) struct Writer {
     filled: usize,
     stored: Vec<u8>,
     stored_length: usize,
+    /// How many blocks to store as they are before compression is tried again.
+    plain_blocks: usize,
 }
 
 impl Writer {
@@ -126,6 +131,7 @@ impl Writer {
             filled: 0,
             stored: vec![0; WRITE_SIZE + SIZE_BYTES + lz4_flex::block::get_maximum_output_size(BLOCK)],
             stored_length: 0,
+            plain_blocks: 0,
         })
     }
 
@@ -166,8 +172,18 @@ impl Writer {
 
     fn end_block(&mut self) -> io::Result<()> {
         let (size, body) = self.stored[self.stored_length..].split_at_mut(SIZE_BYTES);
-        let length = lz4_flex::block::compress_into(&self.block[..self.filled], body).map_err(io::Error::other)?;
-        size.copy_from_slice(&(length as u32).to_le_bytes());
+        let (length, mark) = if self.plain_blocks > 0 {
+            self.plain_blocks -= 1;
+            body[..self.filled].copy_from_slice(&self.block[..self.filled]);
+            (self.filled, 0)
+        } else {
+            let length = lz4_flex::block::compress_into(&self.block[..self.filled], body).map_err(io::Error::other)?;
+            if self.written < SMALL_FILE && length > self.filled / GOOD_RATIO {
+                self.plain_blocks = PLAIN_BLOCKS;
+            }
+            (length, PACKED)
+        };
+        size.copy_from_slice(&(length as u32 | mark).to_le_bytes());
         self.stored_length += SIZE_BYTES + length;
         self.filled = 0;
         if self.stored_length > WRITE_SIZE { self.write_stored() } else { Ok(()) }
@@ -202,25 +218,32 @@ impl Extent {
         }
         let mut size = [0; SIZE_BYTES];
         self.file.read_exact_at(&mut size, self.next)?;
-        self.stored.resize(u32::from_le_bytes(size) as usize, 0);
-        self.file.read_exact_at(&mut self.stored, self.next + SIZE_BYTES as u64)?;
-        self.next += (SIZE_BYTES + self.stored.len()) as u64;
+        let size = u32::from_le_bytes(size);
+        let (start, length) = (self.next + SIZE_BYTES as u64, (size & !PACKED) as usize);
+        self.next = start + length as u64;
+        if size & PACKED == 0 {
+            let block = block.get_mut(..length).ok_or(io::ErrorKind::InvalidData)?;
+            return self.file.read_exact_at(block, start).map(|()| length);
+        }
+        self.stored.resize(length, 0);
+        self.file.read_exact_at(&mut self.stored, start)?;
         lz4_flex::block::decompress_into(&self.stored, block).map_err(io::Error::other)
     }
 }
 
 pub(super) struct Reader {
-    /// All of a run in memory, or one block of a run on disk.
-    block: MmapMut,
+    /// The shelf of a run in memory, or one block of a run on disk.
+    block: Arc<MmapMut>,
+    start: usize,
     at: usize,
     end: usize,
     record: Vec<u8>,
-    extent: Option<Extent>,
+    extent: Option<Box<Extent>>,
 }
 
 impl Reader {
     pub(super) fn rewind(&mut self) {
-        self.at = 0;
+        self.at = self.start;
         if let Some(extent) = &mut self.extent {
             (extent.next, self.end) = (extent.range.start, 0);
         }
@@ -228,8 +251,8 @@ impl Reader {
 
     #[cold]
     fn next_block(&mut self) -> io::Result<bool> {
-        let Some(extent) = &mut self.extent else { return Ok(false) };
-        (self.at, self.end) = (0, extent.read_block(&mut self.block).map_err(describe)?);
+        let (Some(extent), Some(block)) = (&mut self.extent, Arc::get_mut(&mut self.block)) else { return Ok(false) };
+        (self.at, self.end) = (0, extent.read_block(block).map_err(describe)?);
         Ok(self.end > 0)
     }
 }
@@ -252,6 +275,7 @@ impl Ordered for Reader {
         }
         self.record.extend_from_slice(&self.block[self.at..self.at + missing]);
         self.at += missing;
+        [64, 128, 192].into_iter().for_each(|ahead| prefetch(&self.block, self.at + ahead));
         Ok(Some(shared))
     }
 

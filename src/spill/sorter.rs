@@ -5,7 +5,8 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::batch::Batch;
-use super::run::{Reader, Run, Writer};
+use super::run::{Reader, Run, Writer, record_size};
+use super::shelf::{HUGE_PAGE, Shelf, Stock};
 use super::tournament::RECORD_LIMIT;
 use super::{Duplicates, Ordered, Tournament};
 
@@ -13,7 +14,7 @@ const SMALLEST_BATCH: usize = 16 << 10;
 /// A batch of this size is sorted within the processor's cache.
 const CACHED_BATCH: usize = 4 << 20;
 const LARGEST_BATCH: usize = 256 << 20;
-/// The most runs that are kept in memory, and the most that one pass reads from disk.
+/// The most runs that one pass reads from disk, and about how many fill a large budget.
 const FAN_IN: usize = 1024;
 
 /// What the members of a team share.
@@ -26,7 +27,7 @@ struct Team {
 
 #[derive(Default)]
 struct Runs {
-    in_memory: VecDeque<Run>,
+    in_memory: VecDeque<Stock>,
     /// The cost of those, and of the ones that are on their way to disk.
     held: usize,
     on_disk: VecDeque<Run>,
@@ -50,6 +51,8 @@ pub(crate) struct Sorter {
     team: Arc<Team>,
     batch: Batch,
     batch_size: usize,
+    shelf: Option<Shelf>,
+    shelf_size: usize,
     file: Option<Writer>,
 }
 
@@ -62,8 +65,14 @@ impl Sorter {
     pub(crate) fn team(memory: usize, duplicates: Duplicates, members: usize) -> Vec<Self> {
         let team = Arc::new(Team { memory, members, duplicates, runs: Mutex::default() });
         let largest = (memory / FAN_IN).clamp(CACHED_BATCH, LARGEST_BATCH);
-        let batch_size = (memory / (8 * members)).clamp(SMALLEST_BATCH, largest);
-        (0..members).map(|_| Self { team: team.clone(), batch: Batch::default(), batch_size, file: None }).collect()
+        let batch_size = (memory / (16 * members)).clamp(SMALLEST_BATCH, largest);
+        let shelf_size = match (memory / (4 * members)).min(4 * batch_size) {
+            small @ ..HUGE_PAGE => small.max(batch_size),
+            large => large - large % HUGE_PAGE,
+        };
+        let member =
+            |_| Self { team: team.clone(), batch: Batch::default(), batch_size, shelf: None, shelf_size, file: None };
+        (0..members).map(member).collect()
     }
 
     #[inline]
@@ -79,8 +88,7 @@ impl Sorter {
             return self.push_long(parts, length);
         }
         if self.batch.size() + length > self.batch_size {
-            self.end_batch()?;
-            self.make_room(0)?;
+            self.end_batch(self.shelf_size)?;
         }
         self.batch.push(parts);
         Ok(())
@@ -88,13 +96,14 @@ impl Sorter {
 
     /// Moves runs to disk until `bytes` of the budget are free for the caller's own use.
     pub(crate) fn make_room(&mut self, bytes: usize) -> io::Result<()> {
-        // Each member has its batch, and the run that it is making of it.
-        self.shrink_to(self.team.memory.saturating_sub(bytes + 2 * self.batch_size * self.team.members))
+        let own = (self.batch_size + self.shelf_size) * self.team.members;
+        self.shrink_to(self.team.memory.saturating_sub(bytes + own))
     }
 
     /// Sorts what this member holds. Members that do so on their own threads spare [`Self::finish_team`] the work.
     pub(crate) fn seal(&mut self) -> io::Result<()> {
-        self.end_batch()?;
+        self.end_batch(0)?;
+        self.close_shelf();
         self.batch = Batch::default();
         Ok(())
     }
@@ -125,7 +134,7 @@ impl Sorter {
             }
         }
         let runs = std::mem::take(&mut *team.runs());
-        team.merge(runs.in_memory.into_iter().chain(runs.on_disk)).map(Sorted)
+        team.merge(runs.in_memory.into_iter().flat_map(|stock| stock.runs).chain(runs.on_disk)).map(Sorted)
     }
 
     /// A record that no batch can hold is a run by itself.
@@ -141,30 +150,47 @@ impl Sorter {
         Ok(())
     }
 
-    fn end_batch(&mut self) -> io::Result<()> {
-        if !self.batch.is_empty() {
-            let run = self.batch.take_run(self.team.duplicates)?;
-            let mut runs = self.team.runs();
-            runs.held += run.cost();
-            runs.in_memory.push_back(run);
+    /// Puts the batch on the shelf, or on a new one of at least `shelf_size` bytes.
+    fn end_batch(&mut self, shelf_size: usize) -> io::Result<()> {
+        if self.batch.is_empty() {
+            return Ok(());
         }
+        let mut batch = std::mem::take(&mut self.batch);
+        let records = batch.sorted(self.team.duplicates);
+        let size = records.clone().map(|(record, shared)| record_size(record, shared)).sum();
+        if self.shelf.as_ref().is_some_and(|shelf| !shelf.has_room(size)) {
+            self.close_shelf();
+            self.make_room(0)?;
+        }
+        let shelf = self.shelf.take().map_or_else(|| Shelf::new(shelf_size.max(size)), Ok)?;
+        self.shelf.insert(shelf).push(records);
+        batch.clear();
+        self.batch = batch;
         Ok(())
+    }
+
+    fn close_shelf(&mut self) {
+        if let Some(stock) = self.shelf.take().map(Shelf::into_stock) {
+            let mut runs = self.team.runs();
+            runs.held += stock.cost;
+            runs.in_memory.push_back(stock);
+        }
     }
 
     /// Spills one member's share at a time, so that all members can do so at once.
     fn shrink_to(&mut self, limit: usize) -> io::Result<()> {
         loop {
             let mut runs = self.team.runs();
-            if runs.in_memory.is_empty() || (runs.held <= limit && runs.in_memory.len() < FAN_IN) {
+            if runs.in_memory.is_empty() || runs.held <= limit {
                 return Ok(());
             }
             let share = runs.held / self.team.members.max(2);
             let (mut group, mut cost) = (Vec::new(), 0);
             while cost <= share
-                && let Some(run) = runs.in_memory.pop_front()
+                && let Some(stock) = runs.in_memory.pop_front()
             {
-                cost += run.cost();
-                group.push(run);
+                cost += stock.cost;
+                group.extend(stock.runs);
             }
             drop(runs);
             self.write_merged(group)?;

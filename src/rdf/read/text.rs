@@ -89,8 +89,10 @@ impl Text {
     /// Fills `chunk` with lines that end in a line feed; with none at the end of the input.
     pub(super) fn lines(&mut self, chunk: &mut Chunk, room: MakeRoom<'_>, report: &mut Report) -> io::Result<()> {
         self.begin(chunk);
-        let (mut searched, mut is_refused) = (0, false);
+        let (mut searched, mut is_refused) = (0_usize, false);
         loop {
+            // Only the byte after a carriage return tells what it is.
+            searched = searched.saturating_sub(1);
             self.unify_line_ends(&mut chunk.buffer[searched..chunk.length]);
             let first_end = memchr(b'\n', &chunk.bytes()[searched..]).map(|at| searched + at + 1);
             searched = first_end.unwrap_or(chunk.length);
@@ -201,7 +203,7 @@ impl Text {
             self.line_end = memchr2(b'\n', b'\r', bytes).and_then(|at| match bytes[at..] {
                 [b'\r'] => None,
                 [b'\r', b'\n', ..] => Some(b'\n'),
-                _ => Some(if memchr(b'\n', bytes).is_some() { b'\n' } else { b'\r' }),
+                _ => Some(bytes[at]),
             });
         }
         if self.line_end == Some(b'\r') {

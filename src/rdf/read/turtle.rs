@@ -160,7 +160,8 @@ impl<'a, 'd> Statements<'a, 'd> {
     pub(super) fn read(mut self, chunk: &Chunk, pieces: &[(Piece, usize, usize)], first: u64) -> io::Result<()> {
         let (opening, mut parser) = (self.context.graph.clone(), None);
         if let Some((text, number)) = &opening {
-            // The block that holds this text has reported on it.
+            // The block that holds this text has delivered and reported all there is in it.
+            self.delivered = usize::MAX;
             let statement = Statement { piece: Piece::GraphStart, text, number: *number, line: 0 };
             let _ = self.parse_or_mend(&mut parser, statement, &mut Repairs::new(self.delivery.input.repair));
         }
@@ -189,6 +190,7 @@ impl<'a, 'd> Statements<'a, 'd> {
     ) -> Result<(), Failure> {
         let mistake = |message: &str| Failure::Syntax(0, message.to_owned());
         let Statement { piece, text, number, .. } = statement;
+        self.delivered = 0;
         match piece {
             Piece::Blank => Ok(()),
             Piece::Triples | Piece::LastTriples if self.graph.is_err() => Err(mistake("its graph could not be opened")),
@@ -218,7 +220,6 @@ impl<'a, 'd> Statements<'a, 'd> {
         statement: Statement<'t>,
         repairs: &mut Repairs,
     ) -> Result<(), Failure> {
-        self.delivered = 0;
         if statement.piece == Piece::GraphStart {
             self.graph = Err(());
             if self.delivery.input.format == Format::Turtle {
