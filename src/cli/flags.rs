@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::web::WebFlags;
 use crate::input::format_extension;
 
 const DEFAULT_JOBS_LIMIT: usize = 8;
 
-/// Output, workers and reporting.
+/// Output, workers, reporting and fetching.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Common options")]
 pub struct CommonFlags {
@@ -37,6 +38,9 @@ pub struct CommonFlags {
     /// Print no notes, closing line or progress bar
     #[arg(short, long)]
     pub quiet: bool,
+
+    #[command(flatten)]
+    pub web: WebFlags,
 }
 
 impl CommonFlags {

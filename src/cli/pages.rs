@@ -16,7 +16,7 @@ const LARGEST_WINDOW: usize = 256 << 20;
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Reading pages")]
 pub struct PageFlags {
-    /// Files or folders of HTML, XML, PYX, WARC or ARC, plain or compressed; - or none for standard input
+    /// Files, folders or URLs of HTML, XML, PYX, WARC or ARC, plain or compressed; - or none for standard input
     #[arg(value_name = "INPUT", help_heading = None)]
     pub inputs: Vec<PathBuf>,
 

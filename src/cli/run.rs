@@ -14,6 +14,8 @@ use super::journal::{Console, say};
 use super::output::{Ending, Output};
 use super::{CommonFlags, manual};
 use crate::report::{Meter, Report};
+use crate::web::Fetcher;
+use crate::xslt;
 
 const TICK: Duration = Duration::from_millis(50);
 const PROGRESS_DELAY: Duration = Duration::from_secs(1);
@@ -26,12 +28,16 @@ pub fn tool_name() -> &'static str {
 }
 
 /// Parses the command line, or answers `--help`, `--version` or `--generate man|SHELL` and exits.
+/// A process that was started as an XSLT worker does that job here, and exits too.
 ///
 /// The command's `after_help` holds its examples: a heading, then comments and commands.
 pub fn parse<F: Parser>() -> F {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    if let Some(outcome) = xslt::serve_if_worker(&arguments) {
+        std::process::exit(outcome.map_or_else(|error| failure_status(&error), |()| 0).into());
+    }
     let command = F::command().version(env!("CARGO_PKG_VERSION")).max_term_width(100).args_override_self(true);
     TOOL.get_or_init(|| command.get_name().to_owned());
-    let arguments: Vec<_> = std::env::args_os().collect();
     if let [_, flag, what] = &arguments[..]
         && flag == "--generate"
     {
@@ -67,6 +73,7 @@ fn failure_status(error: &io::Error) -> u8 {
 
 fn try_run(flags: &CommonFlags, inputs: &[PathBuf], work: impl FnOnce(&mut Run) -> io::Result<()>) -> io::Result<u8> {
     let started = Instant::now();
+    Fetcher::new(flags.web.options(tool_name())).install();
     let console = Arc::new(Console::new(tool_name(), flags.quiet, flags.report.as_deref())?);
     let report = Report::default().with_strict(flags.strict).with_journal(console.clone());
     let mut run = Run { output: Output::open(flags.output.as_deref())?, report };

@@ -3,8 +3,10 @@
 mod archive;
 pub(crate) mod decode;
 mod delimited;
+mod download;
 mod http;
 mod members;
+mod notebook;
 mod page;
 mod pages;
 mod pool;
@@ -14,8 +16,10 @@ mod sniff;
 mod source;
 mod stream;
 
+pub use download::{Document, Download, Served};
 pub use http::MediaType;
 pub use members::Damage;
+pub(crate) use notebook::Notebook;
 use page::valid_address;
 pub use page::{Body, PageFormat, PageHints, RawPage};
 pub use pages::{InputFormat, Pages, SplitOptions};

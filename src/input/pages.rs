@@ -9,6 +9,7 @@ use super::delimited::{Delimiter, has_more};
 use super::{Body, Content, PageFormat, PageHints, RawPage, Source, Sources, Stream};
 use crate::markup::{COLLECTION_LINE, PAGE_MARKER};
 use crate::report::{Class, Kind, Position, Report};
+use crate::web::Accept;
 
 const PYX_PAGES: Delimiter<'_> = Delimiter { pattern: b"\n?page ", gap: 1 };
 const NUL: Delimiter<'_> = Delimiter { pattern: b"\0", gap: 1 };
@@ -73,7 +74,7 @@ pub struct Pages {
 impl Pages {
     /// The pages in `sources`.
     pub fn new(sources: Sources, options: SplitOptions) -> Self {
-        Self { sources: Some(sources), current: None, options, takes_one_page: false }
+        Self { sources: Some(sources.accepting(Accept::Page)), current: None, options, takes_one_page: false }
     }
 
     /// The pages in one input that is already open.
@@ -182,7 +183,10 @@ impl Input {
             Layout::NulSeparated => (NUL, PageFormat::Html),
             Layout::Pyx { .. } => (PYX_PAGES, PageFormat::Pyx),
         };
-        let hints = PageHints { address: self.source.address(base), format, charset: None };
+        // PYX is UTF-8, whatever a server says of text files.
+        let served = self.source.answer().filter(|_| format != PageFormat::Pyx);
+        let charset = served.and_then(|served| served.media_type.charset);
+        let hints = PageHints { address: self.source.address(base), format, charset };
         let mut take_page = |body: Body<'_>, report: &mut Report| match body {
             Body::Whole(bytes) if !delimiter.pattern.is_empty() && bytes.trim_ascii().is_empty() => Ok(()),
             body => take(RawPage { hints: hints.clone(), body }, report),
@@ -207,7 +211,13 @@ impl Layout {
         let is_named_page = matches!(&*extension, "html" | "htm" | "shtml" | "php" | "asp" | "aspx" | "jsp" | "cfm");
         let could_be_pyx =
             options.expects_pyx && stream.peek(1).first().is_none_or(|first| b"()A-?CD[".contains(first));
+        let served_as = source.answer().map_or("", |served| &served.media_type.essence);
+        let is_text = !matches!(content, Content::Binary(_) | Content::Rdf);
         match (content, &*extension) {
+            // What is served as a page cannot speak for other addresses, as PYX and archives do.
+            _ if is_text && served_as == "text/html" => Ok(Self::One(PageFormat::Html)),
+            _ if is_text && served_as == "application/xhtml+xml" => Ok(Self::One(PageFormat::Xhtml)),
+            (Content::Text, "json") if !served_as.is_empty() => Err("JSON"),
             (Content::Warc, _) => Ok(Self::Archive(Archive::Warc)),
             (Content::Arc, _) => Ok(Self::Archive(Archive::Arc)),
             (Content::Text | Content::Binary("binary data"), "warc") => Ok(Self::Archive(Archive::Warc)),

@@ -1,15 +1,16 @@
-//! From command-line arguments to streams: files, folders and standard input.
+//! From command-line arguments to streams: files, folders, URLs and standard input.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use url::Url;
 
-use super::Stream;
+use super::{Download, Served, Stream};
 use crate::report::{Class, Kind, Meter, Position, Report};
+use crate::web::{self, Accept, Fetcher, Policy, Request};
 
 /// An input that is missing, cannot be opened or fails midway.
 pub static UNREADABLE: Kind = Kind::new(Class::Loss, "unreadable-input");
@@ -18,25 +19,77 @@ pub static WRONG_KIND: Kind = Kind::new(Class::Loss, "wrong-kind-of-input");
 /// A file in a folder that this tool does not read.
 pub static OTHER_FILE: Kind = Kind::new(Class::Skip, "other-file");
 
-/// One file, or standard input.
+/// One file or URL, or standard input.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// What reports call it.
     pub name: Arc<str>,
-    /// `None` is standard input.
+    /// `None` is a URL or standard input.
     pub path: Option<PathBuf>,
     /// Its path inside the folder that the user named, if it was found in one.
     pub in_folder: Option<PathBuf>,
+    remote: Option<Box<Remote>>,
+}
+
+#[derive(Clone, Debug)]
+struct Remote {
+    /// `None` if the document was fetched by somebody else.
+    request: Option<(Fetcher, Request)>,
+    /// What the server said, and the extension that this comes to. Set on opening.
+    answer: OnceLock<(Served, String)>,
 }
 
 impl Source {
     fn file(path: PathBuf, in_folder: Option<PathBuf>) -> Self {
-        Self { name: path.to_string_lossy().into(), path: Some(path), in_folder }
+        Self { name: path.to_string_lossy().into(), path: Some(path), in_folder, remote: None }
+    }
+
+    fn remote(url: &Url, remote: Remote) -> Self {
+        Self { name: web::public_form(url).as_str().into(), path: None, in_folder: None, remote: Some(remote.into()) }
+    }
+
+    /// A document that has been fetched, and that opens with `start`.
+    pub(super) fn served(served: Served, start: &[u8]) -> Self {
+        let (url, extension) = (served.url.clone(), served.extension(start));
+        Self::remote(&url, Remote { request: None, answer: (served, extension).into() })
+    }
+
+    /// What an argument names. It is a URL if it starts with `http://`, `https://` or `file://`.
+    fn of_argument(argument: &Path, fetcher: &Fetcher) -> Self {
+        let url = argument.to_str().filter(|text| text.contains("://")).and_then(|text| Url::parse(text).ok());
+        match url {
+            Some(url) if web::is_web_url(&url) => {
+                fetcher.name(&url);
+                let request = Some((fetcher.clone(), Request::named(url.clone(), Accept::Rdf)));
+                Self::remote(&url, Remote { request, answer: OnceLock::new() })
+            }
+            Some(url) if url.scheme() == "file" => Self::file(url.to_file_path().unwrap_or(argument.into()), None),
+            _ if argument.as_os_str() == "-" => Self { name: "-".into(), path: None, in_folder: None, remote: None },
+            _ => Self::file(argument.into(), None),
+        }
+    }
+
+    /// The URL that the user named, if this is one.
+    pub fn requested(&self) -> Option<&Url> {
+        Some(&self.remote.as_ref()?.request.as_ref()?.1.url)
+    }
+
+    /// What the server said, if this is a URL that has been opened.
+    pub fn answer(&self) -> Option<&Served> {
+        Some(&self.remote.as_ref()?.answer.get()?.0)
     }
 
     /// Opens the input and undoes its compression.
     pub fn open(&self, meter: &Meter) -> io::Result<Stream> {
         let meter = meter.clone();
+        if let Some(Remote { request: Some((fetcher, request)), answer }) = self.remote.as_deref() {
+            let download = Download::new(fetcher.get(request.clone())?)?;
+            let served = download.served.clone();
+            let mut stream = Stream::decompressed(Metered { reader: download, meter })?;
+            let extension = served.extension(stream.peek(Served::SAMPLE));
+            answer.get_or_init(|| (served, extension));
+            return Ok(stream);
+        }
         match &self.path {
             Some(path) => Stream::decompressed(Metered { reader: File::open(path)?, meter }),
             None => Stream::decompressed(Metered { reader: io::stdin(), meter }),
@@ -44,14 +97,16 @@ impl Source {
     }
 
     /// The extension in lower case, without that of compression; empty if there is none.
+    /// That of a URL stands for its media type.
     pub fn extension(&self) -> String {
-        self.path.as_deref().map(format_extension).unwrap_or_default()
+        let served = || Some(self.remote.as_ref()?.answer.get()?.1.clone());
+        self.path.as_deref().map(format_extension).or_else(served).unwrap_or_default()
     }
 
     /// The address of this input: `base`, or its path under `base` if it is in a folder,
-    /// or else its `file:` URL. Standard input has none but `base`.
+    /// or else its `file:` URL. Standard input has none but `base`, and a URL has its final one.
     pub fn address(&self, base: Option<&str>) -> Option<String> {
-        super::valid_address(&self.url(base)?)
+        self.answer().map(Served::address).or_else(|| super::valid_address(&self.url(base)?))
     }
 
     fn url(&self, base: Option<&str>) -> Option<String> {
@@ -103,22 +158,32 @@ pub struct Sources {
     /// What is still to come, last first.
     pending: Vec<Source>,
     several: bool,
+    policy: Policy,
 }
 
 impl Sources {
-    /// No argument means standard input, as does `-`.
+    /// No argument means standard input, as does `-`. URLs go to the [installed](Fetcher::installed) fetcher.
     pub fn new(arguments: &[PathBuf]) -> Self {
-        let standard_input = || Source { name: "-".into(), path: None, in_folder: None };
-        let source = |path: &PathBuf| match path.as_os_str() == "-" {
-            true => standard_input(),
-            false => Source::file(path.clone(), None),
-        };
-        let mut pending: Vec<_> = arguments.iter().rev().map(source).collect();
+        Self::with_fetcher(arguments, Fetcher::installed())
+    }
+
+    /// Like [`Self::new`], with this fetcher. If it serves strangers, nothing but URLs is read.
+    pub fn with_fetcher(arguments: &[PathBuf], fetcher: &Fetcher) -> Self {
+        let mut pending: Vec<_> = arguments.iter().rev().map(|path| Source::of_argument(path, fetcher)).collect();
         if pending.is_empty() {
-            pending.push(standard_input());
+            pending.push(Source::of_argument(Path::new("-"), fetcher));
         }
-        let several = pending.len() > 1 || pending[0].path.as_deref().is_some_and(Path::is_dir);
-        Self { pending, several }
+        let policy = fetcher.options().policy;
+        let is_folder = || policy == Policy::User && pending[0].path.as_deref().is_some_and(Path::is_dir);
+        let several = pending.len() > 1 || is_folder();
+        Self { pending, several, policy }
+    }
+
+    /// Asks servers for this kind of document. By default they are asked for RDF, or else a page.
+    pub fn accepting(mut self, accept: Accept) -> Self {
+        let requests = self.pending.iter_mut().filter_map(|source| source.remote.as_mut()?.request.as_mut());
+        requests.for_each(|(_, request)| request.accept = accept);
+        self
     }
 
     /// Whether there are several arguments or a folder, however many files that comes to.
@@ -131,8 +196,15 @@ impl Sources {
         loop {
             let source = self.pending.pop()?;
             report.set_source(&source.name);
+            if self.policy == Policy::Service && source.remote.is_none() {
+                report.note(&UNREADABLE, Position::Unknown, "refused: only http and https URLs are read");
+                continue;
+            }
             let Some(path) = &source.path else { return Some(source) };
             match fs::metadata(path) {
+                Err(_) if source.name.contains("://") => {
+                    report.note(&UNREADABLE, Position::Unknown, "neither a file nor a valid http, https or file URL");
+                }
                 Err(error) => report.note(&UNREADABLE, Position::Unknown, error),
                 Ok(metadata) if metadata.is_file() => return Some(source),
                 // Links to folders can form a loop, and opening a stray FIFO would hang.

@@ -1,0 +1,172 @@
+//! What a URL gave: its bytes with the codings undone, and what the server said of them.
+
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use url::Url;
+
+use super::{Body, Content, MediaType, PageFormat, PageHints, RawPage, Source, Stream, format_extension, http};
+use crate::web::{self, Fetcher, Request, Response};
+
+/// What a server said of a document.
+#[derive(Clone, Debug)]
+pub struct Served {
+    /// The final URL.
+    pub url: Url,
+    /// Its `Content-Type`.
+    pub media_type: MediaType,
+    /// Its `Link` header fields.
+    pub link: String,
+}
+
+impl Served {
+    /// The final URL as a valid IRI.
+    pub fn address(&self) -> String {
+        super::valid_address(self.url.as_str()).unwrap_or_else(|| self.url.origin().ascii_serialization())
+    }
+
+    /// The extension that a file of this document would have, given its first bytes.
+    ///
+    /// Servers often mistake one text format of RDF for another, so those are left to the content.
+    pub(super) fn extension(&self, start: &[u8]) -> String {
+        let extension = match &*self.media_type.essence {
+            "text/html" => "html".into(),
+            "application/xhtml+xml" => "xhtml".into(),
+            "application/rdf+xml" => "rdf".into(),
+            "text/turtle" | "application/x-turtle" | "text/n3" | "application/trig" => "trig".into(),
+            "application/n-triples" | "application/n-quads" | "text/x-nquads" => "nq".into(),
+            other if other.ends_with("/xml") || other.ends_with("+xml") => "xml".into(),
+            other if other.ends_with("/json") || other.ends_with("+json") => "json".into(),
+            _ => format_extension(Path::new(self.url.path())),
+        };
+        if !matches!(&*extension, "nt" | "nq" | "ttl" | "trig") {
+            return extension;
+        }
+        let text = String::from_utf8_lossy(&start[..start.len().min(Self::SAMPLE)]);
+        let mut lines = text.split_inclusive('\n').filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+        let first = lines.next().unwrap_or_default().trim();
+        match crate::rdf::Line::scan(&format!("{first}\n")) {
+            Some(line) if line.graph().is_some() => "nq".into(),
+            None if extension.starts_with('n') && Content::of(start) == Content::Rdf => String::new(),
+            _ => extension,
+        }
+    }
+
+    pub(super) const SAMPLE: usize = 1024;
+}
+
+/// The body of a response, decoded and held to its size limit.
+pub struct Download {
+    /// What the server said.
+    pub served: Served,
+    body: Box<dyn Read + Send>,
+    size_limit: u64,
+}
+
+impl Download {
+    /// Waits for the first bytes if there are codings to undo.
+    pub fn new(response: Response) -> Result<Self, web::Error> {
+        let Response { url, content_type, content_encoding, link, size_limit, body } = response;
+        let mut body: Box<dyn Read + Send> = Box::new(Limited::new(body, size_limit));
+        if !content_encoding.is_empty() {
+            let decoded = http::decode(body, &http::codings([Some(content_encoding.as_bytes())]))?;
+            body = Box::new(Limited::new(decoded, size_limit));
+        }
+        Ok(Self {
+            served: Served { url, media_type: MediaType::parse(content_type.as_bytes()), link },
+            body,
+            size_limit,
+        })
+    }
+
+    /// Takes the whole body into memory. A compressed file is unpacked, under the same limit.
+    pub fn into_document(mut self) -> Result<Document, web::Error> {
+        let mut bytes = Vec::with_capacity(16 << 10);
+        self.body.read_to_end(&mut bytes)?;
+        if matches!(Content::of(&bytes), Content::Binary(_)) {
+            let stream = Stream::decompressed(Cursor::new(std::mem::take(&mut bytes)))?;
+            Limited::new(stream, self.size_limit).read_to_end(&mut bytes)?;
+        }
+        Ok(Document { served: self.served, bytes })
+    }
+
+    /// Takes the body aside, so that the connection is free and little memory is held until it is read.
+    pub fn spool(mut self, memory: usize) -> Result<Self, web::Error> {
+        let mut spool = tempfile::spooled_tempfile(memory);
+        io::copy(&mut self.body, &mut spool)?;
+        io::Seek::rewind(&mut spool)?;
+        Ok(Self { body: Box::new(spool), ..self })
+    }
+}
+
+impl Read for Download {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.body.read(out)
+    }
+}
+
+/// A whole document in memory.
+pub struct Document {
+    /// What the server said.
+    pub served: Served,
+    /// Its bytes.
+    pub bytes: Vec<u8>,
+}
+
+impl Document {
+    /// Fetches a document.
+    pub fn fetch(fetcher: &Fetcher, request: Request) -> Result<Self, web::Error> {
+        Download::new(fetcher.get(request)?)?.into_document()
+    }
+
+    /// The document as an input, for the readers of RDF.
+    pub fn open(&self) -> (Source, Stream) {
+        (Source::served(self.served.clone(), &self.bytes), Stream::plain(Cursor::new(self.bytes.clone())))
+    }
+
+    /// The document as a page, or what it is instead. It is never taken for PYX or an archive.
+    pub fn page(&self) -> Result<RawPage<'_>, &'static str> {
+        let format = match (Content::of(&self.bytes), &*self.served.extension(&self.bytes)) {
+            (Content::Binary(what), _) => return Err(what),
+            (Content::Rdf, _) => return Err("RDF"),
+            (_, "html") if self.served.media_type.essence == "text/html" => PageFormat::Html,
+            (_, "xhtml") => PageFormat::Xhtml,
+            (Content::Xml | Content::Markup, "xml" | "rdf" | "rss" | "atom" | "svg" | "xsl" | "xslt" | "opml") => {
+                PageFormat::Xml
+            }
+            (Content::Xml, _) => PageFormat::Xhtml,
+            (Content::Markup, _) | (_, "html" | "htm") => PageFormat::Html,
+            (Content::Warc | Content::Arc, _) => return Err("a web archive"),
+            (_, "json" | "jsonld") => return Err("JSON"),
+            _ => return Err("text without markup"),
+        };
+        Ok(self.page_in(format))
+    }
+
+    /// The document as a page in this format, whatever it seems to be.
+    pub fn page_in(&self, format: PageFormat) -> RawPage<'_> {
+        let hints = PageHints { address: Some(self.served.address()), format, charset: self.served.media_type.charset };
+        RawPage { hints, body: Body::Whole(&self.bytes) }
+    }
+}
+
+/// Gives the bytes up to the limit, and then fails if there are more.
+struct Limited<R> {
+    reader: io::Take<R>,
+    limit: u64,
+}
+
+impl<R: Read> Limited<R> {
+    fn new(reader: R, limit: u64) -> Self {
+        Self { reader: reader.take(limit), limit }
+    }
+}
+
+impl<R: Read> Read for Limited<R> {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if self.reader.limit() == 0 && self.reader.get_mut().read(&mut [0])? > 0 {
+            return Err(web::Error::SizeLimit(self.limit).into());
+        }
+        self.reader.read(out)
+    }
+}
