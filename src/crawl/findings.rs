@@ -1,0 +1,149 @@
+//! Gathers one document's quads and links, and notices what kind of document it is.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use url::Url;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
+
+use super::task::{Role, Task};
+use super::visit::Entries;
+use crate::rdf::canonical::push_quad;
+use crate::rdf::vocabulary::{RDF_TYPE, RDFS_SEE_ALSO};
+use crate::rdf::{GlobalLabel, Quad, Sink, Term};
+use crate::web::public_form;
+
+const FOAF: &str = "http://xmlns.com/foaf/0.1/";
+/// The namespaces of RSS 1.0 and of RSS 0.90 before it.
+const RSS: [&str; 2] = ["http://purl.org/rss/1.0/", "http://my.netscape.com/rdf/simple/0.9/"];
+/// Items have links too, and the channel may come last, so this many are kept.
+const KEPT_LINKS: usize = 10_000;
+/// Longer URLs are not followed.
+const URL_LIMIT: usize = 8 << 10;
+
+pub(super) struct Findings {
+    pub entries: Entries,
+    pub triples: u64,
+    pub has_foaf: bool,
+    /// The role of the objects of `rdfs:seeAlso`.
+    pub see_also: Role,
+    /// The most bytes of entries. Past it, the sink fails with [`io::ErrorKind::QuotaExceeded`].
+    pub limit: u64,
+    graph: String,
+    depth: u32,
+    label_seed: u64,
+    /// Hashes of the subjects that are channels, and of those that have an `rss:link`.
+    channels: HashSet<u64>,
+    rss_links: Vec<(u64, String)>,
+    has_rss_link: bool,
+    has_items: bool,
+    line: Vec<u8>,
+}
+
+impl Findings {
+    /// For the document at `graph`. Documents that differ in address or `version` share no blank node.
+    pub fn new(graph: String, version: &[u8], depth: u32) -> Self {
+        Self {
+            entries: Entries::new(),
+            triples: 0,
+            has_foaf: false,
+            see_also: Role::SeeAlso,
+            limit: u64::MAX,
+            label_seed: xxh3_128_with_seed(version, xxh3_64(graph.as_bytes())) as u64,
+            graph,
+            depth,
+            channels: HashSet::new(),
+            rss_links: Vec::new(),
+            has_rss_link: false,
+            has_items: false,
+            line: Vec::new(),
+        }
+    }
+
+    pub fn link(&mut self, reference: &str, role: Role) -> io::Result<()> {
+        let url = Url::parse(reference).or_else(|_| Url::parse(&self.graph)?.join(reference));
+        match url.as_ref().map(public_form) {
+            Ok(url) if url.as_str().len() <= URL_LIMIT => {
+                self.entries.add_link(&Task::new(url, role, self.depth.saturating_add(1)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Links to the sites of the RSS channels that were described.
+    pub fn link_to_sites(&mut self) -> io::Result<()> {
+        let mut links = std::mem::take(&mut self.rss_links);
+        links.retain(|(subject, _)| self.channels.contains(subject));
+        links.iter().try_for_each(|(_, link)| self.link(link, Role::Site))
+    }
+
+    pub fn names_channels(&self) -> bool {
+        !self.channels.is_empty()
+    }
+
+    /// Blogrolls and FOAF files name channels too, but give neither their items nor a link of their own.
+    pub fn is_feed(&self) -> bool {
+        self.has_items || (self.channels.len() == 1 && self.has_rss_link && !self.has_foaf)
+    }
+
+    fn notice(&mut self, quad: &Quad<'_>) -> io::Result<()> {
+        let text = |term| match term {
+            Term::Iri(text) | Term::Blank(text) => text,
+            Term::Literal(literal) => literal.value.trim(),
+        };
+        let is_rss = |iri: &str, name| RSS.iter().any(|namespace| iri.strip_prefix(namespace) == Some(name));
+        let subject = || xxh3_64(text(quad.subject).as_bytes());
+        let object = text(quad.object);
+        match (quad.predicate, quad.object) {
+            (predicate, _) if is_rss(predicate, "items") => self.has_items = true,
+            (_, Term::Blank(_)) => {}
+            (RDFS_SEE_ALSO, Term::Iri(_)) => return self.link(object, self.see_also),
+            (RDFS_SEE_ALSO, _) if object.starts_with("http") && object.contains("://") => {
+                return self.link(object, self.see_also);
+            }
+            (RDF_TYPE, _) if is_rss(object, "channel") && self.channels.len() < KEPT_LINKS => {
+                self.channels.insert(subject());
+            }
+            (RDF_TYPE, _) => {
+                self.has_foaf |= matches!(
+                    object.strip_prefix(FOAF),
+                    Some("Person" | "Agent" | "Group" | "Organization" | "PersonalProfileDocument")
+                );
+            }
+            (predicate, _) if is_rss(predicate, "link") && object.len() <= URL_LIMIT => {
+                self.has_rss_link = true;
+                if self.rss_links.len() < KEPT_LINKS {
+                    self.rss_links.push((subject(), object.to_owned()));
+                }
+            }
+            _ => {}
+        }
+        self.has_foaf |= matches!(quad.predicate.strip_prefix(FOAF), Some("knows" | "name" | "mbox" | "mbox_sha1sum"));
+        Ok(())
+    }
+}
+
+impl Sink for Findings {
+    /// A document speaks only for itself, so its own graph names and even its global labels are replaced.
+    fn quad(&mut self, quad: &Quad<'_>) -> io::Result<()> {
+        let label = |term| match term {
+            Term::Blank(label) => Some(GlobalLabel::new(xxh3_128_with_seed(label.as_bytes(), self.label_seed))),
+            _ => None,
+        };
+        let (subject, object) = (label(quad.subject), label(quad.object));
+        let own = Quad {
+            subject: subject.as_ref().map_or(quad.subject, GlobalLabel::term),
+            predicate: quad.predicate,
+            object: object.as_ref().map_or(quad.object, GlobalLabel::term),
+            graph: Some(Term::Iri(&self.graph)),
+        };
+        self.line.clear();
+        push_quad(&mut self.line, &own);
+        if self.entries.length() + self.line.len() as u64 > self.limit {
+            return Err(io::ErrorKind::QuotaExceeded.into());
+        }
+        self.entries.write_all(&self.line)?;
+        self.triples += 1;
+        self.notice(quad)
+    }
+}
