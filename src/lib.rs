@@ -17,6 +17,7 @@ pub mod rdf;
 pub mod report;
 mod scan;
 pub mod selection;
+pub mod serve;
 pub mod soup;
 mod spill;
 pub mod tree;

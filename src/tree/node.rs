@@ -195,7 +195,12 @@ impl<'w> Node<'w> {
     /// The value of a known attribute.
     #[inline]
     pub fn attribute(self, name: Attr) -> Option<&'w str> {
-        self.attribute_slots().iter().find(|slot| slot.known == name).map(|slot| self.str(slot.value))
+        self.attribute_span(name).map(|value| self.str(value))
+    }
+
+    #[inline]
+    pub(super) fn attribute_span(self, name: Attr) -> Option<Span> {
+        self.attribute_slots().iter().find(|slot| slot.known == name).map(|slot| slot.value)
     }
 
     /// The value of any attribute.
@@ -248,7 +253,12 @@ impl<'w> Node<'w> {
     /// Its descendants in the window, in document order.
     #[inline]
     pub fn descendants(self) -> impl Iterator<Item = Self> + Clone {
-        self.walk(|node| if node.is(Tag::Template) { node.slot.end } else { node.index() + 1 })
+        self.walk(Self::next_outside_template)
+    }
+
+    #[inline]
+    pub(super) fn next_outside_template(self) -> NodeId {
+        if self.is(Tag::Template) { self.slot.end } else { self.index() + 1 }
     }
 
     /// The walk over its descendants in the window.

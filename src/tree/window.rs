@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use hashbrown::HashTable;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Arena, Attr, AttrSet, Cut, Node, NodeId, NodeKind, Page, ROOT, Slot, Tag, Tree};
+use super::{Arena, Attr, AttrSet, Cut, Node, NodeId, NodeKind, Page, ROOT, Slot, Span, Tag, Tree};
 
 /// A page, or one stretch of a large page, as a tree.
 ///
@@ -17,7 +17,7 @@ pub struct Window<'a> {
     pub(super) arena: &'a Arena,
     pub(super) input: &'a str,
     is_last: bool,
-    ids: OnceCell<HashTable<NodeId>>,
+    ids: OnceCell<HashTable<(NodeId, Span)>>,
 }
 
 impl<'a> Window<'a> {
@@ -90,18 +90,46 @@ impl<'a> Window<'a> {
         self.document().descendants().filter(|node| node.is_element())
     }
 
+    /// Those of [`elements`](Self::elements) that have any of these attributes, found without a look at each.
+    pub fn elements_with(&self, attributes: AttrSet) -> impl Iterator<Item = Node<'_>> {
+        // How many attribute slots before each one are wanted. An element's range then needs one comparison.
+        let mut count = 0;
+        let counts = self.arena.attributes.iter().map(|slot| {
+            count += u32::from(attributes.contains(slot.known));
+            count
+        });
+        let wanted_before: Vec<u32> = std::iter::once(0).chain(counts).collect();
+        let mut index = 0;
+        std::iter::from_fn(move || {
+            while let Some(slot) = self.nodes.get(index) {
+                let (node, range) = (index as NodeId, slot.attributes.indexes());
+                index = if slot.tag == Tag::Template {
+                    self.node(node).next_outside_template() as usize
+                } else {
+                    index + 1
+                };
+                if wanted_before[range.start] != wanted_before[range.end] && slot.kind == NodeKind::Element {
+                    return Some(self.node(node));
+                }
+            }
+            None
+        })
+    }
+
     /// The first element with this `id`.
     pub fn element_by_id(&self, id: &str) -> Option<Node<'_>> {
-        let id_of = |index: &NodeId| self.node(*index).attribute(Attr::Id).unwrap_or_default();
+        let id_of = |(_, id): &(NodeId, Span)| self.arena.str(self.input, *id);
         let hash = |id: &str| xxh3_64(id.as_bytes());
         let ids = self.ids.get_or_init(|| {
             let mut ids = HashTable::new();
-            for (element, id) in self.elements().filter_map(|element| Some((element, element.attribute(Attr::Id)?))) {
-                ids.entry(hash(id), |known| id_of(known) == id, |known| hash(id_of(known))).or_insert(element.index());
+            for element in self.elements_with(AttrSet::of(&[Attr::Id])) {
+                let entry = (element.index(), element.attribute_span(Attr::Id).unwrap_or_default());
+                let id = id_of(&entry);
+                ids.entry(hash(id), |known| id_of(known) == id, |known| hash(id_of(known))).or_insert(entry);
             }
             ids
         });
-        ids.find(hash(id), |known| id_of(known) == id).map(|&index| self.node(index))
+        ids.find(hash(id), |known| id_of(known) == id).map(|&(index, _)| self.node(index))
     }
 
     /// What this window adds to the page. Over all windows, each element is entered and left once.
