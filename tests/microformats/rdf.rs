@@ -182,8 +182,18 @@ fn styles_give_nothing_and_hide_nothing() {
         "",
     );
     check(
-        "<div class='h-card h-full'><p class='h-auto u-hidden'><i class='p-name p-md h-6'>Mo</i><i class=u-shiny>new</i>",
+        "<div class='h-card h-full'><p class='h-auto u-hidden'><i class='p-name p-md h-6'>Mo</i><i class=u-shiny>new</i><a class=u-blue href=x></a>",
         r#"[] a v:VCard; v:fn "Mo"; v:n [a v:Name; v:nickname "Mo"]."#,
+    );
+}
+
+#[test]
+fn careless_classic_markup_keeps_its_values() {
+    check(
+        "<div class=hfeed><p class=photo><img src=a.png></p><p class=url><a href=home>Our home</a></p>
+         <p class='author vcard'><a href=mo>Mo Reed</a></p></div>",
+        r#"[] a mf:h-feed; mf:photo :a.png; mf:url :home;
+              mf:author [a v:VCard; v:n [a v:Name]; <http://www.w3.org/1999/02/22-rdf-syntax-ns#value> "Mo Reed"]."#,
     );
 }
 

@@ -1,5 +1,6 @@
 //! Items as canonical microformats2 JSON, a line a page.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::ops::Range;
 
@@ -8,7 +9,7 @@ use super::format::{Dialect, Kind};
 use super::items::{Item, Items, Property};
 use super::limits;
 use super::parser::{Consumer, Parser};
-use super::rels::{Rels, push_array, push_string};
+use super::rels::{Rels, escaped_length, push_array, push_string};
 use super::values::{Value, absolute};
 use crate::extract::emitter::PageState;
 use crate::extract::outlet::{Memory, Outlet};
@@ -96,33 +97,45 @@ impl Frame {
         self.bytes.len() + self.children.len() + size_of_val(&self.properties[..])
     }
 
-    /// Appends `"type":…,"properties":{…}`, with the properties in alphabetical order.
-    fn write_members(&mut self, item: &Item, root: Node<'_>, json: &mut Vec<u8>) {
-        let mut types: Vec<_> = match item.is_classic {
+    /// Gives the item, or what is left of one that streams, without its last brace. Properties are in alphabetical order.
+    fn write(&mut self, item: &Item, root: Node<'_>, mut put: impl FnMut(&[u8])) {
+        let types: BTreeSet<_> = match item.is_classic {
             true => item.formats.iter().map(|format| format.modern).collect(),
             false => modern_roots(class_of(root), Dialect::Canonical).collect(),
         };
-        types.sort_unstable();
-        types.dedup();
-        json.extend(br#""type":"#);
-        push_array(types, json);
+        let mut start = Vec::with_capacity(64);
+        start.extend(if self.is_streaming { &br#"],"type":"#[..] } else { br#"{"type":"# });
+        push_array(types, &mut start);
         if let Some(id) = root.attribute(Attr::Id).filter(|id| !id.is_empty() && !item.is_classic) {
-            json.extend(br#","id":"#);
-            push_string(id, json);
+            start.extend(br#","id":"#);
+            push_string(id, &mut start);
         }
-        json.extend(br#","properties":{"#);
+        put(&start);
+        put(br#","properties":{"#);
         let bytes = |range: &Range<u32>| &self.bytes[range.start as usize..range.end as usize];
-        self.properties.sort_by_key(|(name, _)| bytes(name));
+        self.properties.sort_unstable_by_key(|(name, _)| (bytes(name), name.start));
         for (index, values) in self.properties.chunk_by(|a, b| bytes(&a.0) == bytes(&b.0)).enumerate() {
-            json.extend(if index == 0 { &b"\""[..] } else { b",\"" });
-            json.extend(bytes(&values[0].0));
+            put(if index == 0 { b"\"" } else { b",\"" });
+            put(bytes(&values[0].0));
             for (index, (_, value)) in values.iter().enumerate() {
-                json.extend(if index == 0 { &b"\":["[..] } else { b"," });
-                json.extend(bytes(value));
+                put(if index == 0 { b"\":[" } else { b"," });
+                put(bytes(value));
             }
-            json.push(b']');
+            put(b"]");
         }
-        json.push(b'}');
+        put(b"}");
+        if !self.children.is_empty() {
+            [&br#","children":["#[..], &self.children, b"]"].into_iter().for_each(put);
+        }
+    }
+
+    fn clear(&mut self) {
+        for buffer in [&mut self.bytes, &mut self.children] {
+            buffer.clear();
+            buffer.shrink_to(KEPT_CAPACITY);
+        }
+        self.properties.clear();
+        self.properties.shrink_to(KEPT_CAPACITY / 16);
     }
 }
 
@@ -172,10 +185,14 @@ impl<W: Write> Builder<W> {
         out: &mut Emitter<'_>,
     ) -> Option<()> {
         items.read(property, element, nested, &mut self.value, out)?;
+        if property.kind == Kind::Url {
+            self.value.text = absolute(&self.value.text, &mut String::new(), out)?.to_owned();
+        }
+        let texts = [Some(&self.value.text), self.value.alt.as_ref()].into_iter().flatten();
+        let size = nested.map_or(0, |_| self.item.len()) + texts.map(|text| escaped_length(text)).sum::<usize>();
+        self.has_room(property.owner, size, element, out).then_some(())?;
         let html = if property.kind == Kind::Embedded { Some(html_of(element, out)?) } else { None };
-        let item_size = nested.map_or(0, |_| self.item.len());
-        let size = item_size + self.value.text.len() + html.as_ref().map_or(0, String::len);
-        (self.has_room(property.owner, size, element, out) && out.afford(item_size / 16)).then_some(())?;
+        self.has_room(property.owner, size + html.as_deref().map_or(0, escaped_length), element, out).then_some(())?;
 
         let frame = &mut self.frames[property.owner];
         let (before, json) = (frame.size(), &mut frame.bytes);
@@ -189,7 +206,7 @@ impl<W: Write> Builder<W> {
         } else if is_object {
             json.extend(br#"{"value":"#);
         }
-        push_value(&self.value, property.kind, json, out);
+        push_value(&self.value, json);
         if let Some(html) = html {
             json.extend(br#","html":"#);
             push_string(html.trim_ascii(), json);
@@ -215,26 +232,19 @@ impl<W: Write> Builder<W> {
         }
     }
 
-    fn add_child(&mut self, index: usize, root: Node<'_>, out: &mut Emitter<'_>) {
+    fn add_child(&mut self, parent: usize, root: Node<'_>, out: &mut Emitter<'_>) {
         let item = std::mem::take(&mut self.item);
-        let parent = index.checked_sub(1);
-        if let Some(parent) = parent.filter(|&parent| self.frames[parent].may_stream)
-            && self.held + item.len() > HELD_CHILDREN
-        {
+        if self.frames[parent].may_stream && self.held + item.len() > HELD_CHILDREN {
             self.stream(parent);
         }
-        match parent.filter(|&parent| !self.frames[parent].is_streaming) {
-            None => {
-                let separator = self.separator(index);
-                self.write(&[separator, &item, b"}"]);
+        if self.frames[parent].is_streaming {
+            let separator = self.separator(parent + 1);
+            self.write(&[separator, &item, b"}"]);
+        } else if self.has_room(parent, item.len(), root, out) {
+            for piece in [self.separator(parent + 1), &item, b"}"] {
+                self.frames[parent].children.extend(piece);
+                self.held += piece.len();
             }
-            Some(parent) if self.has_room(parent, item.len(), root, out) => {
-                for piece in [self.separator(index), &item, b"}"] {
-                    self.frames[parent].children.extend(piece);
-                    self.held += piece.len();
-                }
-            }
-            Some(_) => {}
         }
         self.item = item;
     }
@@ -253,29 +263,29 @@ impl<W: Write> Consumer for Builder<W> {
 
     fn close_item(&mut self, items: &mut Items, roles: &[Property<'_>], root: Node<'_>, out: &mut Emitter<'_>) {
         self.open -= 1;
-        let (index, json) = (self.open, &mut self.item);
-        let frame = &mut self.frames[index];
-        json.clear();
-        json.extend(if frame.is_streaming { &b"],"[..] } else { b"{" });
-        frame.write_members(items.last(), root, json);
-        if !frame.children.is_empty() {
-            [&br#","children":["#[..], &frame.children, b"]"].iter().for_each(|piece| json.extend(*piece));
-        }
+        let index = self.open;
+        let mut frame = std::mem::take(&mut self.frames[index]);
         self.held -= frame.size();
-        for buffer in [&mut frame.bytes, &mut frame.children] {
-            buffer.clear();
-            buffer.shrink_to(KEPT_CAPACITY);
-        }
-        frame.properties.clear();
-        frame.properties.shrink_to(KEPT_CAPACITY / 16);
-
-        if frame.is_streaming {
-            let end = std::mem::take(json);
-            self.write(&[&end, b"}"]);
-        } else if roles.is_empty() {
-            self.add_child(index, root, out);
+        self.item.clear();
+        let is_written = index == 0 || frame.is_streaming;
+        if is_written {
+            let separator = if frame.is_streaming { b"" } else { self.separator(0) };
+            self.write(&[separator]);
+            frame.write(items.last(), root, |piece| self.write(&[piece]));
+            self.write(&[b"}"]);
         } else {
-            roles.iter().for_each(|role| _ = self.add(items, role, root, Some(index), out));
+            frame.write(items.last(), root, |piece| self.item.extend(piece));
+        }
+        frame.clear();
+        self.frames[index] = frame;
+        if !is_written && roles.is_empty() {
+            self.add_child(index - 1, root, out);
+        }
+        // Each role after the first repeats the item.
+        for (position, role) in roles.iter().enumerate() {
+            if position == 0 || out.afford(self.item.len()) {
+                self.add(items, role, root, Some(index), out);
+            }
         }
     }
 
@@ -294,15 +304,15 @@ fn html_of(element: Node<'_>, out: &mut Emitter<'_>) -> Option<String> {
     let html = inner_html(element, &mut |_, attribute| {
         let is_url =
             matches!(attribute.known, Attr::Href | Attr::Src | Attr::Poster | Attr::Data | Attr::Cite | Attr::Action);
-        is_affordable &= !is_url || out.afford(out.base().as_str().len());
-        (is_url && is_affordable).then(|| absolute(attribute.value, &mut String::new(), out).to_owned())
+        let url = is_url.then(|| absolute(attribute.value, &mut String::new(), out).map(str::to_owned))?;
+        is_affordable &= url.is_some();
+        url
     });
     (is_affordable && out.afford(html.len())).then_some(html)
 }
 
-fn push_value(value: &Value, kind: Kind, json: &mut Vec<u8>, out: &Emitter<'_>) {
-    let buffer = &mut String::new();
-    let text = if kind == Kind::Url { absolute(&value.text, buffer, out) } else { &value.text };
+fn push_value(value: &Value, json: &mut Vec<u8>) {
+    let text = &value.text;
     let Some(alt) = &value.alt else { return push_string(text, json) };
     json.extend(br#"{"value":"#);
     push_string(text, json);

@@ -11,7 +11,7 @@ pub const PROPERTIES: usize = 64;
 /// The bytes in the names and URLs that open items keep, to stand for them in other items' properties.
 pub const KEPT_VALUES: usize = 8 << 20;
 /// The bytes of JSON held for the open items, and again for a page's `rel` links. Further values are dropped.
-pub const JSON: usize = 12 << 20;
+pub const JSON: usize = 8 << 20;
 
 pub(super) static ITEM_DEPTH_LIMIT: Kind = Kind::new(Class::Limit, "item-depth-limit");
 pub(super) static INCLUDE_LIMIT: Kind = Kind::new(Class::Limit, "include-depth-limit");

@@ -37,7 +37,7 @@ impl Rels {
             return;
         }
         let buffer = &mut String::new();
-        let url = absolute(href, buffer, out);
+        let Some(url) = absolute(href, buffer, out) else { return };
         let index = *self.indexes.entry_ref(url).or_insert_with(|| {
             self.size += 2 * url.len() + 4 * OVERHEAD;
             self.targets.push(Target { url: url.to_owned(), ..Target::default() });
@@ -56,8 +56,8 @@ impl Rels {
         let attributes = ATTRIBUTES.into_iter().filter_map(|name| Some((name.name(), element.attribute(name)?)));
         for (name, value) in attributes.chain(has_text.then_some(("text", &*text))) {
             if !has(target, name) {
-                self.size += value.len() + OVERHEAD;
-                target.details.push((name, value.to_owned()));
+                self.size += escaped_length(value) + OVERHEAD;
+                target.details.extend((self.size <= limits::JSON).then(|| (name, value.to_owned())));
             }
         }
         if self.size > limits::JSON {
@@ -94,6 +94,16 @@ impl Rels {
         }
         json.push(b'}');
     }
+}
+
+/// At least the length of `text` in JSON.
+pub(super) fn escaped_length(text: &str) -> usize {
+    let extra = |byte| match byte {
+        b'"' | b'\\' | b'\n' | b'\t' => 1,
+        ..b' ' => 5,
+        _ => 0,
+    };
+    text.len() + text.bytes().map(extra).sum::<usize>()
 }
 
 pub(super) fn push_string(text: &str, json: &mut Vec<u8>) {

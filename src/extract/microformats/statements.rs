@@ -10,7 +10,10 @@ use super::{dates, tables};
 use crate::extract::Emitter;
 use crate::rdf::vocabulary::RDF_TYPE;
 use crate::rdf::{GlobalLabel, Term};
+use crate::report;
 use crate::tree::{Attr, Node};
+
+static NOT_A_URL: report::Kind = report::Kind::new(report::Class::Drop, "text-for-url");
 
 /// All of a triple but its value.
 #[derive(Clone, Copy)]
@@ -29,6 +32,9 @@ impl Statement<'_> {
             return;
         }
         match self.shape {
+            Shape::Iri if !is_url(value) && text.contains(char::is_whitespace) => {
+                out.report.note(&NOT_A_URL, self.element, format_args!("the text {text:?} is no URL"));
+            }
             Shape::Iri => self.iri(text, out),
             Shape::Email => {
                 let address = strip_scheme(text, &["mailto:"]).unwrap_or(text);
@@ -212,6 +218,17 @@ fn state_coordinates(node: GlobalLabel, text: &str, out: &mut Emitter<'_>) -> bo
         }
     }
     is_location
+}
+
+/// Pages put `url` and `photo` on a wrapper. Where its text is no URL, the first link or image inside is meant.
+pub(super) fn prefer_inner_reference(element: Node<'_>, value: &mut Value, out: &mut Emitter<'_>) {
+    if !is_url(value)
+        && out.afford_walk(element)
+        && let Some(reference) = element.descendants().find_map(reference_of).filter(|it| out.afford(it.len()))
+    {
+        reference.clone_into(&mut value.text);
+        value.is_reference = true;
+    }
 }
 
 /// Whether the value of a `u-` property is a URL, and not a word or a sentence.

@@ -29,6 +29,7 @@ namespaces! {
 pub(super) const PROFILE: &str = mf!("");
 /// Links an item to one that is inside it, but in none of its properties.
 pub(super) const CHILD: &str = mf!("child");
+pub(super) const VALUE: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#value";
 pub(super) const TAG: &str = mf!("tag");
 pub(super) const PERSON: &str = foaf!("Person");
 pub(super) const CALENDAR: &str = ical!("Vcalendar");
@@ -51,6 +52,14 @@ pub(super) const TELEPHONE_TYPES: [(&str, &str); 5] = [
     ("cell", vcard!("mobileTel")),
     ("mobile", vcard!("mobileTel")),
     ("fax", vcard!("fax")),
+];
+
+/// The `u-` properties of the microformats2 vocabularies that have no row, since their names say it all.
+#[rustfmt::skip]
+pub(super) const URL_PROPERTIES: &[&str] = &[
+    "url", "uid", "photo", "logo", "audio", "video", "featured", "impp", "author", "category", "location", "comment",
+    "syndication", "in-reply-to", "like", "like-of", "repost", "repost-of", "bookmark-of", "listen-of", "watch-of",
+    "read-of", "follow-of", "quotation-of", "translation-of", "mention-of", "tag-of", "checkin", "pronoun", "identifier",
 ];
 
 /// The index in [`FORMATS`] of the format that a review's `item` implies.

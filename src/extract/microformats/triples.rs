@@ -30,6 +30,8 @@ struct Subject {
     stated_start: usize,
     has_coordinates: bool,
     has_lister: bool,
+    /// Whether any element has given it a property.
+    has_properties: bool,
     /// One bit for each [`Group`] that has been linked.
     groups: u8,
     name: Name,
@@ -51,6 +53,8 @@ pub(super) struct Triples {
     nesting: [String; 3],
     links: Links,
     is_calendar: bool,
+    /// Whether the page has shown that it uses `u-` names for styles.
+    has_u_styles: bool,
     subjects: Vec<Subject>,
     enclosing: Vec<Enclosing>,
     /// Where the entries of each open property element start in `enclosing`.
@@ -69,6 +73,7 @@ impl Triples {
                 .map(|name| [nesting_namespace, name].concat()),
             links: Links::new(links),
             is_calendar: false,
+            has_u_styles: false,
             subjects: Vec::new(),
             enclosing: Vec::new(),
             elements: Vec::new(),
@@ -80,7 +85,7 @@ impl Triples {
 
     pub(super) fn start_page(&mut self) {
         self.links.start_page();
-        self.is_calendar = false;
+        (self.is_calendar, self.has_u_styles) = (false, false);
         self.subjects.clear();
         self.enclosing.clear();
         self.elements.clear();
@@ -100,6 +105,7 @@ impl Triples {
         if self.subjects[property.owner].is_muted {
             return;
         }
+        self.subjects[property.owner].has_properties = true;
         let (mut buffer, mut value) = (std::mem::take(&mut self.predicate), std::mem::take(&mut self.value));
         for field in rows(&items[property.owner], property) {
             let single = field.filter(|field| field.is_single && property.field.is_some());
@@ -117,7 +123,7 @@ impl Triples {
             if nested.is_some_and(|nested| self.tie(items, statement, property.owner, nested, out)) || is_repeated {
                 continue;
             }
-            let is_known = field.is_some();
+            let is_known = field.is_some() || tables::URL_PROPERTIES.contains(&property.name);
             if self.state_value(items, statement, property, (nested, is_known), &mut value, out).is_some() {
                 self.stated.extend(single.map(|field| (property.owner, field)));
             }
@@ -132,6 +138,15 @@ impl Triples {
         match statement.shape {
             Shape::Natural | Shape::Card | Shape::Location => {
                 out.triple(subject.term(), predicate, inner.term());
+                // A classic item implies no name, so its text would be lost.
+                let value = &mut Value::default();
+                if !self.subjects[nested].has_properties
+                    && !self.subjects[nested].has_coordinates
+                    && items.reader(nested).read(Kind::Plain, element, value, out).is_some()
+                {
+                    Statement { subject: inner, predicate: tables::VALUE, shape: Shape::Words, element }
+                        .state(value, out);
+                }
                 true
             }
             Shape::Part(_) if inclusion(includes_of(&items[owner]), &items[nested]) == Some(predicate) => {
@@ -196,6 +211,11 @@ impl Triples {
             Shape::Card | Shape::Location if statements::holds_item(element, out) => {}
             shape => {
                 items.read(property, element, nested, value, out)?;
+                if matches!(shape, Shape::Iri)
+                    || (matches!(shape, Shape::Natural) && is_known && property.kind == Kind::Url)
+                {
+                    statements::prefer_inner_reference(element, value, out);
+                }
                 let text = value.text.trim_ascii();
                 if text.is_empty() && !value.is_reference {
                     return None;
@@ -203,8 +223,9 @@ impl Triples {
                 match shape {
                     Shape::Grouped(group) => statement.subject = self.group(property.owner, group, out)?,
                     Shape::Natural if property.kind == Kind::Url => {
-                        // Text under an unknown `u-` name is far more often styled than meant.
-                        (statements::is_url(value) || is_known).then_some(())?;
+                        // Text under an unknown `u-` name is styled, not meant, and then so are the page's links.
+                        self.has_u_styles |= !is_known && !statements::is_url(value);
+                        (is_known || !self.has_u_styles).then_some(())?;
                         statement.shape = if statements::is_url(value) { Shape::Iri } else { Shape::Text };
                     }
                     _ => {}
@@ -288,6 +309,7 @@ impl Triples {
                 Completion::Coordinates => {
                     let has_coordinates = self.subjects[index].has_coordinates
                         || statements::state_own_coordinates(label, root, items.reader(index), &mut self.value, out);
+                    self.subjects[index].has_coordinates = has_coordinates;
                     let is_alone = item.formats.iter().count() == 1;
                     if !has_coordinates && item.is_classic && is_alone {
                         return false;
@@ -315,6 +337,7 @@ impl Consumer for Triples {
             stated_start: self.stated.len(),
             has_coordinates: false,
             has_lister: false,
+            has_properties: false,
             groups: 0,
             name: Name::default(),
         });

@@ -216,18 +216,21 @@ pub(super) fn reference_of(element: Node<'_>) -> Option<&str> {
     }
 }
 
-/// A URL made absolute. One that cannot be stays as it was written.
-pub(super) fn absolute<'a>(reference: &'a str, buffer: &'a mut String, out: &Emitter<'_>) -> &'a str {
+/// A URL made absolute. One that is already, or cannot be, stays as it was written.
+pub(super) fn absolute<'a>(reference: &'a str, buffer: &'a mut String, out: &mut Emitter<'_>) -> Option<&'a str> {
     let reference = reference.trim_matches(|c| c <= ' ');
-    let base = Some(out.base());
-    match iri::resolve_exactly(base, reference, buffer).map(|resolved| std::ptr::eq(resolved, reference)) {
-        Some(true) => return reference,
-        Some(false) => return buffer,
-        None => {}
+    if iri::is_valid(reference) {
+        return Some(reference);
     }
-    let resolved = iri::resolve_exactly(base, &iri::mend(reference), buffer).map(str::to_owned);
-    *buffer = resolved.unwrap_or_else(|| reference.to_owned());
-    buffer
+    let base = out.base();
+    out.afford(base.as_str().len()).then_some(())?;
+    let is_resolved = iri::resolve_exactly(Some(base), reference, buffer).is_some();
+    if !is_resolved {
+        let is_absolute = url::Url::parse(reference).is_ok() && !reference.contains(['\t', '\n']);
+        let mended = iri::resolve_exactly(Some(base), &iri::mend(reference), buffer).map(str::to_owned);
+        *buffer = mended.filter(|_| !is_absolute).unwrap_or_else(|| reference.to_owned());
+    }
+    Some(buffer)
 }
 
 /// The tag that a `rel="tag"` link names: the last segment of its path, decoded.
@@ -296,7 +299,7 @@ fn append_image(image: Node<'_>, images: Images, text: &mut String, out: &mut Em
         (Some(alt), _) => append(text, alt, out),
         (None, Some(source)) if images == Images::AltOrUrl => {
             let buffer = &mut String::new();
-            [" ", absolute(source, buffer, out), " "].iter().try_for_each(|piece| append(text, piece, out))
+            [" ", absolute(source, buffer, out)?, " "].iter().try_for_each(|piece| append(text, piece, out))
         }
         _ => Some(()),
     }
