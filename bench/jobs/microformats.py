@@ -13,7 +13,8 @@ CLASSIC = """<div class="vevent"><a class="summary url" href="/events/{number}">
 """
 MODERN = """<article class="h-entry"><h2><a class="p-name u-url" href="/posts/{number}">{title}</a></h2>
 <a class="p-author h-card" href="/people/{number}"><img src="/{number}.png" alt="">{name}</a>
-<time class="dt-published" datetime="2024-03-01T19:00Z">Friday</time> <div class="e-content"><p>{text}</p></div></article>
+<time class="dt-published" datetime="2024-03-01T19:00Z">Friday</time>
+<div class="e-content"><p>{text}</p></div></article>
 """
 ERDF = """<div id="p{number}" class="-foaf-Person"><b class="foaf-name">{name}</b>
 <a rel="foaf-weblog" href="/log/{number}">{title}</a> <p class="foaf-plan">{text}</p></div>

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import mf2py  # type: ignore[import-untyped]
+import mf2py
 import turbohtml
 from fastwarc.warc import ArchiveIterator, WarcRecordType
 

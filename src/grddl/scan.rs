@@ -30,7 +30,7 @@ pub(super) fn scan(page: &[u8]) -> Option<Discovery> {
         return None;
     }
     // A stray end tag can start the body, and lol_html does not show it.
-    let head = memchr::memchr_iter(b'<', page).filter(|&at| opens(&page[at..], "head")).next_back();
+    let head = memchr::memchr_iter(b'<', page).rfind(|&at| opens(&page[at..], "head"));
     let has_early_end_tag = head.is_some_and(|head| memmem::find(&page[..head], b"</").is_some());
     if has_early_end_tag { None } else { read(page.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(page)) }
 }

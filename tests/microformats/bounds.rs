@@ -56,7 +56,8 @@ fn multiplying_pages_meet_a_limit() {
     for (page, format, limit) in [
         (includes, "nt", "repetition-limit"),
         (format!("<p class=vcard itemref=i0></p>{chain}"), "nt", "include-depth-limit"),
-        ("<div class='p-a p-b h-card'>".repeat(60), "json", "item-size-limit"),
+        ("<div class='p-a p-b h-card'>".repeat(60), "json", "repetition-limit"),
+        (format!("<p class=h-card><i class=p-note>{}", "\u{1}".repeat(3 << 19)), "json", "item-size-limit"),
         ("<div class=h-card>".repeat(600), "json", "item-depth-limit"),
         (format!("<p class=h-card><i class='{}'>x", "p-a ".repeat(99)), "nt", "property-limit"),
     ] {

@@ -90,44 +90,26 @@ static CLASSIC_ROOTS: Sieve = {
     sieve
 };
 
-/// For each first letter of a root name, the second bytes that may follow it.
-static ROOT_OPENINGS: [u32; 32] = {
-    const fn add(table: &mut [u32; 32], name: &str) {
-        if let [first, second, ..] = name.as_bytes() {
-            assert!(matches!(first, b'a' | b'b' | b'g' | b'h' | b'v'), "may_hold_root looks for these");
-            table[*first as usize % 32] |= 1 << (*second % 32);
-        }
-    }
-    let (mut table, mut index) = ([0; 32], 0);
-    add(&mut table, "h-");
-    add(&mut table, CALENDAR);
-    while index < FORMATS.len() {
-        add(&mut table, FORMATS[index].classic);
-        index += 1;
-    }
-    table
-};
-
 /// False only if a class attribute holds no root name. Nearly every element of a crawl stops here.
+///
+/// It tests how each token starts, without a branch for each.
 #[inline(always)]
 pub(super) fn may_hold_root(class: Piece<'_>) -> bool {
-    let (mut at, mut follows_space) = (0, 1);
+    let (mut at, mut follows_space, mut starts) = (0, 1, 0);
     while at < class.len {
-        let block = Block::load(class.buffer, at);
-        let spaces = block.at_most(b' ').mask();
-        let initials = (block.within(b'a', b'b') | block.within(b'g', b'h') | block.is(b'v')).mask();
-        let mut starts = initials & (spaces << 1 | follows_space) & ((1 << (class.len - at).min(WIDTH)) - 1);
-        while starts != 0 {
-            if let [first, second, ..] = class.buffer[at + starts.trailing_zeros() as usize..]
-                && ROOT_OPENINGS[usize::from(first) % 32] & (1 << (second % 32)) != 0
-            {
-                return true;
-            }
-            starts &= starts - 1;
-        }
+        let [first, second, third] = [0, 1, 2].map(|offset| Block::load(class.buffer, at + offset));
+        let after_h =
+            second.is(b'-') | second.within(b'f', b'h') | second.within(b'l', b'n') | second.within(b'p', b'r');
+        let after_v = second.is(b'c') | second.within(b'e', b'f') | second.is(b'j') | second.is(b't');
+        let openings = (first.is(b'h') & (after_h | (second.is(b'e') & third.is(b'n'))))
+            | (first.is(b'v') & after_v)
+            | (first.is(b'a') & third.is(b'r'))
+            | ((first.is(b'g') | first.is(b'b')) & (second.is(b'e') | second.is(b'i')) & third.is(b'o'));
+        let spaces = first.at_most(b' ').mask();
+        starts |= openings.mask() & (spaces << 1 | follows_space) & ((1 << (class.len - at).min(WIDTH)) - 1);
         (at, follows_space) = (at + WIDTH, spaces >> (WIDTH - 1));
     }
-    false
+    starts != 0
 }
 
 /// The microformats2 root names in a class attribute.
@@ -187,4 +169,20 @@ pub(super) fn class_of(element: Node<'_>) -> &str {
 #[inline]
 pub(super) fn has_class(element: Node<'_>, name: &str) -> bool {
     class_of(element).split_ascii_whitespace().any(|token| token == name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_root_name_passes_the_quick_test_wherever_it_stands() {
+        let names = FORMATS.iter().flat_map(|format| [format.classic, format.modern]).chain([CALENDAR]);
+        for name in names.filter(|name| !name.is_empty()) {
+            for offset in 0..40 {
+                assert!(may_hold_root(format!("{}\t{name}", "x".repeat(offset)).as_str().into()), "{name} at {offset}");
+            }
+        }
+        assert!(!may_hold_root("header has-grid active nav-adr".into()));
+    }
 }

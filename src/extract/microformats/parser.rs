@@ -75,14 +75,15 @@ impl Parser {
         if window.is_first() && !self.marks.is_empty() {
             *self = Self::new(self.dialect);
         }
-        if window.is_whole() && !window.may_hold(AttrSet::of(&[Attr::Class, Attr::Rel])) {
-            return;
-        }
         if window.is_first() {
             self.depth = 0;
         }
         let mut walk = Walk { parser: self, consumer, out, found: Vec::new(), including: Vec::new() };
-        window.events().for_each(|event| walk.step(event));
+        if !window.is_whole() {
+            window.events().for_each(|event| walk.step(event));
+        } else if window.may_hold(AttrSet::of(&[Attr::Class, Attr::Rel])) {
+            walk.skip_to_roots(window);
+        }
     }
 }
 
@@ -97,19 +98,36 @@ struct Walk<'p, 'w, 'o> {
 }
 
 impl<'w> Walk<'_, 'w, '_> {
+    /// Takes the same steps as a walk over every event, but for those outside items, which do nothing.
+    fn skip_to_roots(&mut self, window: &'w Window<'w>) {
+        let (mut next, end) = (1, window.document().subtree_end());
+        while next < end {
+            let node = window.node(next);
+            let (may_be_root, _, has_rel) = glance(node);
+            next += 1;
+            if node.is(Tag::Template) {
+                next = node.subtree_end();
+            } else if may_be_root && !Roots::of(class_of(node), self.parser.dialect).is_empty() {
+                self.walk_over(node);
+                next = node.subtree_end();
+            } else if may_be_root || has_rel {
+                self.enter(node, may_be_root, has_rel);
+            }
+        }
+    }
+
+    fn walk_over(&mut self, element: Node<'w>) {
+        self.step(Event::Enter(element));
+        element.inner_events().for_each(|event| self.step(event));
+        self.step(Event::Leave(element));
+    }
+
     #[inline(always)]
     fn step(&mut self, event: Event<'w>) {
         match event {
             Event::Enter(element) => {
                 self.parser.depth += 1;
-                let (mut may_be_root, mut has_class, mut has_rel) = (false, false, false);
-                for (name, _, value) in element.attribute_pieces() {
-                    match name {
-                        Attr::Class => (may_be_root, has_class) = (may_hold_root(value), true),
-                        Attr::Rel => has_rel = true,
-                        _ => {}
-                    }
-                }
+                let (may_be_root, has_class, has_rel) = glance(element);
                 if may_be_root || has_rel || (has_class && !self.parser.marks.is_empty()) {
                     self.enter(element, may_be_root, has_rel);
                 }
@@ -273,11 +291,7 @@ impl<'w> Walk<'_, 'w, '_> {
         }
         if target.is_whole() {
             self.including.push(from);
-            let inner = target.inner_events();
-            std::iter::once(Event::Enter(target))
-                .chain(inner)
-                .chain([Event::Leave(target)])
-                .for_each(|event| self.step(event));
+            self.walk_over(target);
             self.including.pop();
         }
     }
@@ -324,6 +338,19 @@ impl<'w> Walk<'_, 'w, '_> {
             }
         }
     }
+}
+
+/// Whether an element may be a root, has a class, and has a `rel`.
+#[inline(always)]
+fn glance(element: Node<'_>) -> (bool, bool, bool) {
+    let (mut may_be_root, mut has_class, mut has_rel) = (false, false, false);
+    for (name, _, value) in element.attribute_pieces() {
+        has_rel |= name == Attr::Rel;
+        if name == Attr::Class {
+            (may_be_root, has_class) = (may_hold_root(value), true);
+        }
+    }
+    (may_be_root, has_class, has_rel)
 }
 
 /// The `rel` and `href` of a link.
