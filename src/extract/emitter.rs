@@ -1,12 +1,13 @@
 //! What every extractor works with: the page's base, valid terms, blank labels, limits and the way out.
 
+use std::borrow::{Borrow, Cow};
 use std::cell::OnceCell;
 use std::io;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
 use super::outlet::Outlet;
-use super::{Extractor, limits};
+use super::{Extractor, limits, schema};
 use crate::rdf::iri::{self, Base};
 use crate::rdf::{Annotation, GlobalLabel, Literal, Quad, Term, language};
 use crate::report::{Class, Kind, Locate, Position, Report};
@@ -179,6 +180,27 @@ impl<'a> Emitter<'a> {
         let mut buffer = String::new();
         let resolved = iri::resolve(base, reference, &mut buffer, at, self.report)?;
         Some(if std::ptr::eq(resolved, reference) { reference.to_owned() } else { buffer })
+    }
+
+    /// `name` as a valid absolute IRI, with schema.org in our spelling. `base` is asked for only if it is not one already.
+    #[inline]
+    pub(super) fn name<'n, B: Borrow<Base>>(
+        &mut self,
+        name: Cow<'n, str>,
+        base: impl FnOnce() -> Option<B>,
+        at: Node<'_>,
+    ) -> Option<Cow<'n, str>> {
+        if !self.afford(name.len()) {
+            return None;
+        }
+        if schema::is_sound(&name) {
+            return Some(name);
+        }
+        match schema::respelled(&name, at, self.report) {
+            Some(respelled) => Some(respelled.into()),
+            None if iri::is_valid(&name) => Some(name),
+            None => self.iri_against(base().as_ref().map(B::borrow), &name, at).map(Cow::Owned),
+        }
     }
 
     /// The language of `node`, from the nearest `xml:lang` or `lang`, as a valid tag. Mistakes are reported.

@@ -7,7 +7,7 @@ pub const LITERAL: usize = 8 << 20;
 /// The triples of one window that are remembered so as to write each once.
 pub const DISTINCT_TRIPLES: usize = 7 << 17;
 /// The bytes of one syntax's triples that are held to make items of them. More are handled in parts.
-pub const ITEM_BYTES: usize = 12 << 20;
+pub const ITEM_BYTES: usize = 8 << 20;
 /// How deep items nest in JSON. A deeper one gets a line of its own.
 pub const ITEM_DEPTH: usize = 40;
 /// The bytes that an extractor holds for later, each of: references, and RDFa's patterns, lists and prefixes.
@@ -20,6 +20,8 @@ pub const JSON_VALUES: usize = 1 << 20;
 pub const JSON_DEPTH: usize = 200;
 /// How deep JSON-LD contexts, and the terms in them, build on each other.
 pub const CONTEXT_DEPTH: usize = 32;
+/// The bytes in the IRI of a JSON-LD prefix, term or vocabulary. A longer one is not defined.
+pub const NAMESPACE: usize = 2048;
 /// The bytes that the JSON-LD contexts of one node may hold.
 pub const CONTEXT_BYTES: usize = 8 << 20;
 

@@ -15,7 +15,7 @@ pub(crate) const SECURE_NAMESPACE: &str = "https://schema.org/";
 
 /// What follows the host, if `iri` starts with some spelling of schema.org's.
 pub(crate) fn after_host(iri: &str) -> Option<&str> {
-    let rest = strip(iri, "http://").or_else(|| strip(iri, "https://")).or_else(|| strip(iri, "//")).unwrap_or(iri);
+    let rest = strip(iri, "https://").or_else(|| strip(iri, "http://")).or_else(|| strip(iri, "//")).unwrap_or(iri);
     strip(strip(rest, "www.").unwrap_or(rest), "schema.org")
 }
 
@@ -25,6 +25,12 @@ pub(crate) fn term(iri: &str) -> Option<&str> {
     let local = rest.trim_start_matches(['/', '#']).trim_end_matches('/');
     let is_name = local.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
     (is_name && !rest.starts_with(['-', '_'])).then_some(local)
+}
+
+/// Whether `iri` is a term in our spelling, and so valid too. Most IRIs in data are.
+#[inline]
+pub(crate) fn is_sound(iri: &str) -> bool {
+    iri.strip_prefix(NAMESPACE).is_some_and(|local| local.bytes().all(|byte| byte.is_ascii_alphanumeric()))
 }
 
 /// Our spelling of `iri`, if it is another of a term of schema.org. The repair is counted.
@@ -57,6 +63,8 @@ pub(super) fn is_plain_term(name: &str) -> bool {
     TERMS.contains(name)
 }
 
+#[inline(always)]
 fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    text.split_at_checked(prefix.len()).filter(|(start, _)| start.eq_ignore_ascii_case(prefix)).map(|(_, rest)| rest)
+    let (start, rest) = text.split_at_checked(prefix.len())?;
+    (start == prefix || start.eq_ignore_ascii_case(prefix)).then_some(rest)
 }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use super::json;
+use crate::extract::limits::SCRIPT;
+use crate::scan::{self, Block};
 use crate::soup::{Context, decode_references};
 
 /// How far a look ahead for a key goes.
@@ -36,14 +38,21 @@ const WRAPPERS: [&str; 5] = ["<![CDATA[", "<!--[CDATA[", "]]>", "<!--", "-->"];
 /// The result can stand in a `script` element of HTML.
 pub(crate) fn mend(text: &str) -> Option<String> {
     let text = unescape_html(text);
-    let mut mender = Mender { rest: &text, out: String::with_capacity(text.len() + 16), ..Mender::default() };
+    let (text, ending) = text.split_at(text.trim_ascii_end().len());
+    let mut mender = Mender { rest: text, out: String::with_capacity(text.len() + 16), ..Mender::default() };
     while mender.skip_filler() {
         match mender.open.last() {
             None => mender.outside(),
             Some(_) => mender.inside(),
         }
     }
-    mender.finish()
+    mender.finish(ending)
+}
+
+/// As much of `text` as can be mended in bounded memory. A control character grows sixfold.
+pub(crate) fn mendable_length(text: &str) -> usize {
+    let controls = || text.bytes().filter(|byte| *byte < b' ' && !byte.is_ascii_whitespace()).count();
+    if text.len() > SCRIPT / 6 && controls() > SCRIPT / 64 { SCRIPT / 6 } else { text.len() }
 }
 
 /// Decodes character references for as long as the first quote is one.
@@ -107,7 +116,9 @@ impl Mender<'_> {
     /// Passes white space, comments and wrappers, and says whether anything is left.
     fn skip_filler(&mut self) -> bool {
         while let Some(next) = self.rest.chars().next() {
-            if matches!(next, ' ' | '\n' | '\t' | '\r') {
+            if next.is_ascii_graphic() && !matches!(next, '<' | '/' | '#' | ']' | '-') {
+                return true;
+            } else if matches!(next, ' ' | '\n' | '\t' | '\r') {
                 self.space.push(next);
                 self.skip_character();
             } else if is_blank(next) {
@@ -132,7 +143,7 @@ impl Mender<'_> {
         }
         // Looking only so far keeps a long line of many comments linear.
         let near = &self.rest.as_bytes()[..self.rest.len().min(4096)];
-        let line_end = memchr::memchr2(b'\n', b'\r', near).filter(|&end| !self.rest[end..].trim_start().is_empty());
+        let line_end = memchr::memchr2(b'\n', b'\r', near);
         let goes_on = |&(at, c): &(usize, char)| matches!(c, '{' | '}' | '\n') || starts_with_key(&self.rest[at..]);
         let end = line_end.or_else(|| self.rest.char_indices().find(goes_on).map(|(at, _)| at));
         self.rest = &self.rest[end.unwrap_or(self.rest.len())..];
@@ -348,10 +359,11 @@ impl Mender<'_> {
 
     /// Copies the string that starts here, if one does.
     fn string(&mut self, role: Role) -> bool {
-        let Some(&(opening, closings)) = QUOTES.iter().find(|(opening, _)| self.eat(opening)) else { return false };
+        let Some((opening, closings)) = opening_quote(self.rest) else { return false };
+        self.rest = &self.rest[opening.len()..];
         self.out.push('"');
         let start = self.out.len();
-        while let Some(character) = self.rest.chars().next() {
+        while let Some(character) = self.copy_plain_text() {
             if let Some(after) = closings.iter().find_map(|closing| self.rest.strip_prefix(closing)) {
                 if self.is_unclosed(start, role) {
                     break;
@@ -382,6 +394,18 @@ impl Mender<'_> {
         }
         self.out.push('"');
         true
+    }
+
+    /// Copies what can neither end a string nor need an escape, and returns the character after it.
+    fn copy_plain_text(&mut self) -> Option<char> {
+        // 0xE2 opens the typographic quotes.
+        let is_special = |b: Block| {
+            b.at_most(0x1F) | b.within(b'!', b'\'') | b.is(b'\\') | b.is(b'`') | b.is(b'/') | b.is(b':') | b.is(0xE2)
+        };
+        let (plain, rest) = self.rest.split_at(scan::find(self.rest.as_bytes(), 0, is_special));
+        self.out.push_str(plain);
+        self.rest = rest;
+        rest.chars().next()
     }
 
     /// Whether the quote here opens the next key. If so, takes back the comma before it.
@@ -435,7 +459,7 @@ impl Mender<'_> {
         self.rest = &self.rest[length..];
     }
 
-    fn finish(mut self) -> Option<String> {
+    fn finish(mut self, ending: &str) -> Option<String> {
         while !self.open.is_empty() {
             self.close();
         }
@@ -443,8 +467,7 @@ impl Mender<'_> {
             self.out.insert(self.out.len() - self.out.trim_start().len(), '[');
             self.out.push(']');
         }
-        // Of the blank lines that removed wrappers leave, one is enough.
-        self.out.push_str(&self.space[self.space.rfind('\n').unwrap_or(0)..]);
+        self.out.extend(ending.chars().filter(|&space| space != '\x0C'));
         self.has_key.then_some(self.out)
     }
 }
@@ -453,10 +476,20 @@ fn is_blank(character: char) -> bool {
     character.is_whitespace() || character.is_control() || matches!(character, '\u{FEFF}' | '\u{200B}' | '\u{FFFD}')
 }
 
+/// The quote that `text` opens with, and those that close it.
+#[inline]
+fn opening_quote(text: &str) -> Option<(&'static str, &'static [&'static str])> {
+    let first = text.as_bytes().first()?;
+    QUOTES
+        .iter()
+        .copied()
+        .find(|(opening, _)| opening.as_bytes()[0] == *first && (opening.len() == 1 || text.starts_with(opening)))
+}
+
 /// Whether `text` opens with a quoted name and a colon.
 fn starts_with_key(text: &str) -> bool {
-    QUOTES.iter().any(|(opening, closings)| {
-        let Some(name) = text.strip_prefix(opening) else { return false };
+    opening_quote(text).is_some_and(|(opening, closings)| {
+        let name = &text[opening.len()..];
         let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"@_-:./#$".contains(byte);
         let length = name.bytes().take(KEY_LENGTH).take_while(is_in_name).count();
         let mut after = closings.iter().filter_map(|closing| name[length..].strip_prefix(closing));
@@ -467,7 +500,7 @@ fn starts_with_key(text: &str) -> bool {
 /// Whether `text` opens with anything that could be a key, with or without quotes.
 fn may_start_with_key(text: &str) -> bool {
     let is_end = |c: char| matches!(c, '"' | '\'' | '”' | '’' | ';' | ':' | '\n');
-    let opening = QUOTES.iter().find_map(|(opening, _)| text.strip_prefix(opening));
+    let opening = opening_quote(text).map(|(opening, _)| &text[opening.len()..]);
     let mut name = opening.unwrap_or(text).char_indices().take(KEY_LENGTH);
     let Some((at, end)) = name.find(|&(_, c)| is_end(c) || (opening.is_none() && c == ' ')) else {
         // The text was cut off inside the key.
@@ -490,7 +523,7 @@ fn ends_string(after: &str, role: Role) -> bool {
     let next = after.trim_start_matches(is_blank);
     let gap = &after[..after.len() - next.len()];
     let is_comment = |text: &str| ["//", "/*", "<!--", "-->", "]]>", "# ", "{%"].iter().any(|it| text.starts_with(it));
-    let is_quote = |text: &str| QUOTES.iter().any(|(opening, _)| text.starts_with(opening));
+    let is_quote = |text: &str| opening_quote(text).is_some();
     match next.as_bytes().first() {
         None => true,
         Some(b':' | b'=' | b',' | b'}' | b'{' | b'[') if role == Role::Key => true,

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 pub(crate) use json::{Refusal, Tape};
 pub use loader::{ContextLoader, LocalContexts};
-pub(crate) use mend::mend;
+pub(crate) use mend::{mend, mendable_length};
 pub(crate) use schema_org::is_loose_schema_org;
 
 use self::expansion::Expander;
@@ -77,9 +77,10 @@ impl JsonLd {
         let mut script = Script::new(element, out);
         let mut is_cut = text.len() > limits::SCRIPT;
         let mut text = Cow::from(cut(text, limits::SCRIPT));
-        // Mended JSON is valid and cut JSON is small enough, so this runs at most three times.
+        // Mended JSON is valid, and each cut makes it smaller, so this ends.
         while let Err(refusal) = self.tape.parse(&text) {
-            let end = if let Refusal::TooLarge(at) = refusal { at.saturating_sub(4096) } else { text.len() };
+            let end =
+                if let Refusal::TooLarge(at) = refusal { at.saturating_sub(4096) } else { mendable_length(&text) };
             is_cut |= end < text.len();
             let message = Broken(&text, refusal);
             match mend(cut(&text, end)) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use crate::extract::{Emitter, limits, schema};
-use crate::rdf::iri::{self, Base};
+use crate::rdf::iri::Base;
 use crate::rdf::{GlobalLabel, language};
 use crate::report::{Class, Kind};
 use crate::tree::Node;
@@ -78,14 +78,7 @@ impl<'s, 'e> Script<'s, 'e> {
     /// A valid absolute IRI for `reference`, with schema.org in our spelling.
     #[inline]
     pub(super) fn iri<'a>(&mut self, base: Option<&Base>, reference: Cow<'a, str>) -> Option<Cow<'a, str>> {
-        if !self.out.afford(reference.len()) {
-            return None;
-        }
-        match schema::respelled(&reference, self.element, self.out.report) {
-            Some(respelled) => Some(respelled.into()),
-            None if iri::is_valid(&reference) => Some(reference),
-            None => self.resolve(base, &reference).map(Cow::Owned),
-        }
+        self.out.name(reference, || base, self.element)
     }
 
     pub(super) fn is_misspelled_namespace(&mut self, iri: &str) -> bool {

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::Registry;
 use crate::extract::emitter::has_scheme;
 use crate::extract::{Emitter, Resource, schema, xsd};
+use crate::rdf::iri::Base;
 use crate::rdf::vocabulary::RDF_TYPE;
-use crate::rdf::{Annotation, Literal, Term, iri};
+use crate::rdf::{Annotation, Literal, Term};
 use crate::report::{Class, Kind};
 use crate::tree::{Attr, Node, Tag};
 
@@ -143,12 +144,9 @@ impl Writer {
 
 /// `token` as a valid IRI, unless it is relative.
 fn absolute<'a>(token: &'a str, element: Node<'_>, out: &mut Emitter<'_>) -> Option<Cow<'a, str>> {
-    match schema::respelled(token, element, out.report) {
-        Some(respelled) => Some(respelled.into()),
-        None if iri::is_valid(token) => Some(token.into()),
-        None if has_scheme(token) => out.iri_against(None, token, element).map(Cow::Owned),
-        None => None,
-    }
+    let is_absolute =
+        has_scheme(token) || schema::term(token).is_some_and(|local| !local.is_empty() && !out.report.is_strict());
+    is_absolute.then(|| out.name(token.into(), || None::<Base>, element))?
 }
 
 /// The attribute that holds the value of a URL property element.

@@ -19,7 +19,7 @@ pub(super) use self::sequence::USES_VOCABULARY;
 use self::sequence::{Context, NAMING, RELATING, STATING, Step, corrected};
 use super::path::{Path, new_elements};
 use super::{Emitter, Extractor, limits};
-use crate::tree::{Attr, Node, Window};
+use crate::tree::{Attr, Node, Tag, Window};
 
 /// What an open element has to undo, and what it passes to its children.
 struct Frame {
@@ -105,6 +105,13 @@ impl Extractor for Rdfa {
     }
 
     fn extract(&mut self, window: &Window<'_>, out: &mut Emitter<'_>) {
+        if window.is_whole()
+            && !window.may_hold(STATING)
+            && !window.may_hold(RELATING)
+            && !window.may_hold_tag(Tag::Meta)
+        {
+            return;
+        }
         self.path.resume(window);
         if window.is_first() {
             self.dialect = Dialect::of(window);
@@ -116,7 +123,10 @@ impl Extractor for Rdfa {
             if self.matters(element, out) {
                 self.leave(Some(element), out);
                 passed.extend(self.path.passed_ancestors(element));
-                passed.drain(..).rev().chain([element]).for_each(|element| self.enter(element, out));
+                while let Some(ancestor) = passed.pop() {
+                    self.enter(ancestor, out);
+                }
+                self.enter(element, out);
             }
         }
         if window.is_last() {

@@ -7,7 +7,7 @@ use super::prefixes::{Prefixes, lower_case, safe_curie, split_curie};
 use crate::extract::emitter::has_scheme;
 use crate::extract::{Emitter, Resource, schema};
 use crate::markup::names::{is_name_char, is_name_start};
-use crate::rdf::iri::{self, Base};
+use crate::rdf::iri::Base;
 use crate::report::{Class, Kind};
 use crate::tree::{Attr, Node, NodeKind, Syntax, Window};
 
@@ -149,11 +149,8 @@ impl Names<'_> {
 
     fn joined(&self, namespace: &str, name: &str, out: &mut Emitter<'_>) -> Option<Resource> {
         let joined = out.afford(namespace.len()).then(|| [namespace, name].concat())?;
-        Some(Resource::Iri(match schema::respelled(&joined, self.element, out.report) {
-            Some(respelled) => respelled,
-            None if iri::is_valid(&joined) => joined,
-            // A relative namespace is relative to the page's address, whatever its base.
-            None => out.iri_against(Base::new(out.address()).as_ref(), &joined, self.element)?,
-        }))
+        // A relative namespace is relative to the page's address, whatever its base.
+        let address = out.address();
+        Some(Resource::Iri(out.name(joined.into(), || Base::new(address), self.element)?.into_owned()))
     }
 }

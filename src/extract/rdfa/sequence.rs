@@ -120,21 +120,22 @@ impl<'a, 'e> Step<'a, 'e> {
         let is_scope_changed = self.set_base() | self.set_vocabulary();
         let is_active =
             self.property.is_some() || [STATING, RELATING, NAMING].iter().any(|&set| self.present.intersects(set));
-        let [forward, reverse] = [Attr::Rel, Attr::Rev].map(|name| self.predicates(name));
-        let relates = forward.is_some() || reverse.is_some();
+        let mut relations = Vec::new();
+        let relates = self.present.intersects(RELATING)
+            && self.relate(Attr::Rel, Direction::Forward, &mut relations)
+                | self.relate(Attr::Rev, Direction::Reverse, &mut relations);
         let Some(found) = (is_active || self.is_section()).then(|| self.find_resources(relates)).flatten() else {
             let Names { vocabulary, base, .. } = self.names;
             return is_scope_changed.then(|| Context { vocabulary, base, ..self.outer.clone() });
         };
 
         self.complete(&found.subject);
-        let is_new_subject = found.subject != self.outer.parent_object;
+        let is_new_subject =
+            !Arc::ptr_eq(&found.subject, &self.outer.parent_object) && found.subject != self.outer.parent_object;
         let mapping = if is_new_subject { self.output.open_mapping() } else { self.outer.mapping };
         let is_listed = self.present.contains(Attr::Inlist) && self.names.dialect != Dialect::Old;
         let direction = if is_listed { Direction::List(mapping) } else { Direction::Forward };
-        let forward = forward.into_iter().flatten().map(|predicate| (predicate, direction));
-        let mut relations: Vec<_> =
-            forward.chain(reverse.into_iter().flatten().map(|it| (it, Direction::Reverse))).collect();
+        relations.iter_mut().filter(|(_, way)| matches!(way, Direction::Forward)).for_each(|(_, way)| *way = direction);
 
         if found.typed.as_ref().is_some_and(|typed| Arc::ptr_eq(typed, &found.subject)) {
             self.state_types(&found.subject);
@@ -155,7 +156,9 @@ impl<'a, 'e> Step<'a, 'e> {
             self.state_types(typed);
         }
 
-        (!self.element.is_empty() || !self.element.is_whole()).then(|| Context {
+        let is_same =
+            !(is_scope_changed || is_new_subject || is_literal || object.is_some() || self.outer.awaits_object());
+        (!is_same && (!self.element.is_empty() || !self.element.is_whole())).then(|| Context {
             mapping: if object.is_some() { self.output.open_mapping() } else { mapping },
             parent_object: object.unwrap_or_else(|| found.subject.clone()),
             parent_subject: found.subject,
@@ -191,14 +194,15 @@ impl<'a, 'e> Step<'a, 'e> {
         true
     }
 
-    /// The predicates of `rel` or `rev`; `None` if the attribute does not count.
-    fn predicates(&mut self, attribute: Attr) -> Option<Vec<String>> {
-        let words =
-            self.present.contains(attribute).then(|| self.element.attribute(attribute))??.split_ascii_whitespace();
+    /// Adds the predicates of `rel` or `rev`, and says whether the attribute counts.
+    fn relate(&mut self, attribute: Attr, direction: Direction, relations: &mut Vec<(String, Direction)>) -> bool {
+        let Some(words) = self.element.attribute(attribute).map(str::split_ascii_whitespace) else { return false };
         // Beside `property`, HTML's own link types are not RDFa's business.
         let needs_colon = self.names.dialect == Dialect::Html && self.property.is_some();
         let mut words = words.filter(|word| !needs_colon || word.contains(':')).peekable();
-        (!needs_colon || words.peek().is_some()).then(|| self.iris(words, attribute))
+        let counts = !needs_colon || words.peek().is_some();
+        relations.extend(self.iris(words, attribute).into_iter().map(|predicate| (predicate, direction)));
+        counts
     }
 
     fn iris<'w>(&mut self, words: impl Iterator<Item = &'w str>, attribute: Attr) -> Vec<String> {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::BuiltIn;
-use crate::extract::jsonld::{Broken, Refusal, Tape, is_loose_schema_org, is_script, mend};
+use crate::extract::jsonld::{Broken, Refusal, Tape, is_loose_schema_org, is_script, mend, mendable_length};
 use crate::extract::limits::SCRIPT;
 use crate::tree::{Attr, Syntax};
 use crate::validate::Element;
@@ -20,7 +20,8 @@ pub(super) const BROKEN_JSON_LD: BuiltIn = BuiltIn {
         Some(Broken(&text, refusal).to_string())
     },
     fix: Some(|element| {
-        if let Some(mended) = mend(&element.text()) {
+        let text = element.text();
+        if let Some(mended) = (mendable_length(&text) == text.len()).then(|| mend(&text)).flatten() {
             set_json(element, &mended);
         }
     }),
