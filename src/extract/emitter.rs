@@ -208,6 +208,7 @@ impl<'a> Emitter<'a> {
         let holder = self.language_holder(node)?;
         if self.language.as_ref().is_none_or(|(checked, _)| *checked != holder) {
             let element = self.window.node(holder);
+            self.afford(element.attributes().len()).then_some(())?;
             let (tag, buffer) = (declared_language(element).unwrap_or_default().trim_ascii(), &mut String::new());
             let tag = if self.afford(tag.len()) { language::checked(tag, buffer, element, self.report) } else { None };
             self.language = Some((holder, tag.map(str::to_owned)));

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::edits::Edit;
 use super::inspection::Surroundings;
+use crate::extract::rdfa::Dialect;
 use crate::extract::rdfa::prefixes::{Prefixes, lower_case};
 use crate::tree::Node;
 
@@ -65,6 +66,10 @@ impl<'a> Element<'a> {
     /// Whether it lies inside a Microdata item, or an item's `itemref` reaches it.
     pub fn belongs_to_item(&self) -> bool {
         self.surroundings.open_items > 0 || self.surroundings.is_claimed(self.node)
+    }
+
+    pub(super) fn dialect(&self) -> Dialect {
+        self.surroundings.dialect
     }
 
     pub(super) fn prefixes(&self) -> &Prefixes {

@@ -1,6 +1,6 @@
 //! The first pass: shows each element to the rules, and keeps track of what surrounds it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::io;
 
 use hashbrown::HashSet;
@@ -9,6 +9,7 @@ use super::edits::Edits;
 use super::{Element, Entry, Finding};
 use crate::extract::limits::HELD_BYTES;
 use crate::extract::microdata::{Claims, referenced_ids};
+use crate::extract::rdfa::Dialect;
 use crate::extract::rdfa::prefixes::{DECLARING, Prefixes, declarations};
 use crate::report::{Locate, Report};
 use crate::tree::{Attr, AttrSet, Event, Node, NodeKind, Syntax, Tag, Visitor, Window};
@@ -23,6 +24,8 @@ pub(super) struct Surroundings {
     claims: OnceCell<Claims>,
     /// The ids that items in earlier windows refer to, and the bytes that they take.
     earlier_ids: (HashSet<String>, usize),
+    pub(super) dialect: Dialect,
+    last_top: Cell<Option<u32>>,
     has_doctype: bool,
     /// The keys of those of `html`, `head` and `body` that have no start tag.
     implied: Vec<u64>,
@@ -39,6 +42,13 @@ impl Surroundings {
     ///
     /// That is the root, unless the page is a fragment, which must not gain an `html` tag.
     pub(super) fn top<'w>(&self, node: Node<'w>) -> Node<'w> {
+        let last = self.last_top.get().map(|index| node.window().node(index));
+        let top = last.filter(|top| top.contains(node)).unwrap_or_else(|| self.find_top(node));
+        self.last_top.set(Some(top.index()));
+        top
+    }
+
+    fn find_top<'w>(&self, node: Node<'w>) -> Node<'w> {
         let outermost = |parent: Node<'w>| parent.children().find(|child| child.contains(node));
         let root = node.window().root().unwrap_or(node);
         if !self.implied.contains(&root.key()) {
@@ -56,7 +66,7 @@ impl Surroundings {
 
     /// A made-up element has the position of the token that implied it, and so of its first child.
     fn start_page(&mut self, window: &Window<'_>) {
-        *self = Self::default();
+        *self = Self { dialect: Dialect::of(window), ..Self::default() };
         self.has_doctype = window.document().children().any(|node| node.kind() == NodeKind::Doctype);
         let Some(root) = window.root().filter(|_| window.page().syntax == Syntax::Html) else { return };
         for element in std::iter::once(root).chain(root.children().filter(|child| child.is_element())) {
@@ -141,6 +151,7 @@ impl Visitor for Inspection<'_> {
             self.surroundings.start_page(window);
         }
         self.surroundings.claims.take();
+        self.surroundings.last_top.take();
         for event in window.events() {
             match event {
                 Event::Enter(node) => self.enter(node, report)?,

@@ -58,11 +58,10 @@ fn deep_json_meets_a_limit_and_keeps_its_top() {
 
 #[test]
 fn a_long_namespace_cannot_be_repeated_without_end() {
-    let keys: String = (0..5000).map(|n| format!(r#","k{n}":1"#)).collect();
-    assert_meets(
-        "repetition-limit",
-        script(&format!(r#"{{"@context":{{"@vocab":"http://e.org/{}"}}{keys}}}"#, "x".repeat(100_000))),
-    );
+    let namespace = format!("http://e.org/{}/", "x".repeat(100_000));
+    assert_meets("jsonld-limit", script(&format!(r#"{{"@context":{{"@vocab":"{namespace}"}},"a":1}}"#)));
+    let properties: String = (0..5000).map(|n| format!("<b property=p{n}></b>")).collect();
+    assert_meets("repetition-limit", format!("<div vocab={namespace}>{properties}</div>"));
 }
 
 fn huge_page(tool: &str, arguments: &[&str], start: &str, megabytes: usize) -> Measured {

@@ -87,6 +87,13 @@ fn each_rule_mends_only_the_bytes_that_are_wrong() {
 }
 
 #[test]
+fn a_prefix_attribute_is_made_to_count_in_rdfa_1_0() {
+    let page = |more: &str| format!("<html version='XHTML+RDFa 1.0' prefix='e: http://e.org/'{more}><p property=e:p>x");
+    assert_fixes(&page(""), &page(" xmlns:e=\"http://e.org/\""));
+    assert!(html2rdf(&[], page("")).ok().contains("<http://e.org/p>"));
+}
+
+#[test]
 fn xhtml_stays_well_formed() {
     let page = |attributes: &str, json: &str| {
         format!(
@@ -172,7 +179,7 @@ fn rules_can_be_listed_picked_and_skipped() {
     assert_eq!(findings(&["--skip", "missing-prefix,about-not-uri-rule"], page), ["itemtype-without-itemscope"]);
     let only = ["--rule", "missing-itemscope-value"];
     assert_eq!(fix(&only, page), page.replace("itemscope", "itemscope=\"itemscope\"").as_bytes());
-    assert_eq!(run("soupfix", &["--list-rules"], "").ok().lines().count(), 12);
+    assert_eq!(run("soupfix", &["--list-rules"], "").ok().lines().count(), 13);
     assert_eq!(run("soupfix", &["--rule", "nonsense"], "").status, 2);
 }
 

@@ -90,6 +90,8 @@ struct Visits {
     is_root: bool,
     is_open: bool,
     was_written: bool,
+    /// It starts like a list that does not end like one.
+    is_broken_list: bool,
 }
 
 struct ItemWriter<'a> {
@@ -165,21 +167,27 @@ impl<'a> ItemWriter<'a> {
     }
 
     /// The `rdf:first` triples of a well-formed list that is used once.
-    fn list(&self, mut cell: Id) -> Option<Vec<&'a Statement>> {
-        let graph = self.graph;
+    fn list(&mut self, mut cell: Id) -> Option<Vec<&'a Statement>> {
         let mut members = Vec::new();
-        while graph.term(cell) != Term::Iri(RDF_NIL) {
-            let mut statements = graph.statements_about(cell);
-            let (first, rest) = (statements.next()?, statements.next()?);
-            let (first, rest) = if graph.value(first.predicate) == RDF_FIRST { (first, rest) } else { (rest, first) };
-            let is_cell = graph.value(first.predicate) == RDF_FIRST && graph.value(rest.predicate) == RDF_REST;
-            if !is_cell || statements.next().is_some() || self.visits[cell as usize].ways_in > 1 {
+        while self.graph.term(cell) != Term::Iri(RDF_NIL) {
+            let Some((first, rest)) = self.list_cell(cell) else {
+                members.iter().for_each(|first: &&Statement| self.visits[first.subject as usize].is_broken_list = true);
                 return None;
-            }
+            };
             members.push(first);
             cell = rest.object;
         }
         Some(members)
+    }
+
+    fn list_cell(&self, cell: Id) -> Option<(&'a Statement, &'a Statement)> {
+        let (graph, visits) = (self.graph, self.visits[cell as usize]);
+        let mut statements = graph.statements_about(cell);
+        let (first, rest) = (statements.next()?, statements.next()?);
+        let (first, rest) = if graph.value(first.predicate) == RDF_FIRST { (first, rest) } else { (rest, first) };
+        let is_cell = graph.value(first.predicate) == RDF_FIRST && graph.value(rest.predicate) == RDF_REST;
+        (is_cell && statements.next().is_none() && visits.ways_in == 1 && !visits.is_broken_list)
+            .then_some((first, rest))
     }
 
     fn value(&mut self, statement: &Statement, depth: usize) -> io::Result<()> {

@@ -77,10 +77,10 @@ impl<'a, 's, 'e> Definer<'a, 's, 'e> {
         };
         if let Some(definition) = definition {
             let length = |meaning: &Meaning<'_>| if let Meaning::Iri(iri) = meaning { iri.len() } else { 0 };
-            if self
-                .script
-                .hold(&mut self.active.weight, 256 + length(&definition.meaning) + length(&definition.coercion))
-            {
+            let size = 256 + length(&definition.meaning) + length(&definition.coercion);
+            if length(&definition.meaning) > limits::NAMESPACE {
+                self.script.limit("a term's IRI is too long");
+            } else if self.script.hold(&mut self.active.weight, size) {
                 self.active.has_scoped_contexts |= definition.context.is_some();
                 Arc::make_mut(&mut self.active.terms).insert(name.into(), definition);
             }

@@ -389,7 +389,7 @@ impl<'s, 'e> Expander<'s, 'e> {
             let namespace = if definition.is_none() { context.namespace_of(key) } else { None };
             let meaning = match (definition, namespace) {
                 (Some(definition), _) => definition.meaning.borrow(),
-                (_, Some(namespace)) if self.script.out.afford(namespace.len()) => {
+                (_, Some(namespace)) => {
                     buffer.clear();
                     buffer.extend([namespace, key]);
                     Meaning::Iri(Cow::Borrowed(&buffer))

@@ -249,7 +249,10 @@ fn apply_setting(
                 script.notes += 1; // It depends on the page.
                 iri = script.resolve(result.base(document), &iri).ok_or("invalid vocab mapping")?.into();
             }
-            result.vocabulary = Some(iri.into());
+            result.vocabulary = (iri.len() <= limits::NAMESPACE).then(|| iri.into());
+            if result.vocabulary.is_none() {
+                script.limit("a vocabulary's IRI is too long");
+            }
         }
         ("@vocab", _) => return Err("invalid vocab mapping"),
         ("@language", Value::Null) => result.language = None,

@@ -130,6 +130,9 @@ impl References {
     fn crawl(&mut self, target: Node<'_>, reference: &Reference, writer: &mut Writer, out: &mut Emitter<'_>) {
         let mut path: Path<Option<Item>> = Path::default();
         for element in std::iter::once(target).chain(target.descendants()) {
+            if !out.afford(8 * element.attributes().len()) {
+                return;
+            }
             let names = element.attribute_set();
             if !names.intersects(MICRODATA) {
                 continue;

@@ -21,9 +21,8 @@ pub(super) fn html(element: Node<'_>, text: &mut String, out: &mut Emitter<'_>) 
 
 /// RDFa has every prefix in force declared on each outermost element, so that the markup keeps its meaning.
 pub(super) fn xml(element: Node<'_>, prefixes: &Prefixes, text: &mut String, out: &mut Emitter<'_>) -> bool {
-    let declarations_size: usize = prefixes.iter().map(|(prefix, namespace)| 16 + prefix.len() + namespace.len()).sum();
     let outermost = element.children().filter(|child| child.is_element()).count();
-    if !afford(element, out) || !out.afford(declarations_size.saturating_mul(outermost + 1)) {
+    if !afford(element, out) || !out.afford(prefixes.size().saturating_mul(outermost) / 4) {
         return false;
     }
     let default = match element.window().page().syntax {

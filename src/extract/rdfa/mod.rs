@@ -12,14 +12,17 @@ mod sequence;
 
 use std::sync::Arc;
 
-use self::names::Dialect;
+pub(crate) use self::names::Dialect;
 use self::output::Output;
 use self::prefixes::{Prefixes, declarations, prefixed_meta_name};
 pub(super) use self::sequence::USES_VOCABULARY;
 use self::sequence::{Context, NAMING, RELATING, STATING, Step, corrected};
 use super::path::{Path, new_elements};
 use super::{Emitter, Extractor, limits};
+use crate::report::{Class, Kind};
 use crate::tree::{Attr, Node, Tag, Window};
+
+static OLD_PREFIX: Kind = Kind::new(Class::Repair, "prefix-in-old-rdfa");
 
 /// What an open element has to undo, and what it passes to its children.
 struct Frame {
@@ -90,8 +93,19 @@ impl Rdfa {
             return;
         }
         let by_xmlns = element.attributes().filter(|attribute| attribute.known == Attr::Other);
-        let by_prefix = element.attributes().filter(|it| it.known == Attr::Prefix && self.dialect != Dialect::Old);
-        for (prefix, declared) in by_xmlns.chain(by_prefix).flat_map(|it| declarations(it.name, it.value)) {
+        let by_prefix = element.attributes().filter(|attribute| attribute.known == Attr::Prefix);
+        // RDFa 1.0 prescribes ignoring `prefix`, so that is no fault.
+        let is_old = self.dialect == Dialect::Old;
+        let by_prefix = by_prefix.filter(|_| {
+            !is_old
+                || (!out.report.is_strict()
+                    && out.report.repair(&OLD_PREFIX, element, "RDFa 1.0 has no prefix attribute"))
+        });
+        let mut attributes: Vec<_> = by_xmlns.filter(|attribute| attribute.name.starts_with("xmlns:")).collect();
+        // The last declaration counts.
+        let place = if is_old { 0 } else { attributes.len() };
+        attributes.splice(place..place, by_prefix);
+        for (prefix, declared) in attributes.into_iter().flat_map(|it| declarations(it.name, it.value)) {
             if !self.prefixes.declare(prefix, corrected(prefix, declared, element, out)) {
                 return out.report.note(&limits::RDFA_LIMIT, element, "too many prefixes are declared");
             }
@@ -115,7 +129,7 @@ impl Extractor for Rdfa {
         self.path.resume(window);
         if window.is_first() {
             self.dialect = Dialect::of(window);
-            self.prefixes.rewind(0);
+            self.prefixes = Prefixes::default();
             self.output = Output::default();
         }
         let mut passed = Vec::new();

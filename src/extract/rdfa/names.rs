@@ -19,7 +19,7 @@ const XHTML_TERMS: &str = "alternate appendix bookmark chapter cite contents cop
 
 /// The version of RDFa and its host language.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Dialect {
+pub(crate) enum Dialect {
     /// HTML+RDFa 1.1, in HTML or XHTML5.
     #[default]
     Html,
@@ -31,7 +31,7 @@ pub(super) enum Dialect {
 
 impl Dialect {
     /// What a page declares in its first window.
-    pub(super) fn of(window: &Window<'_>) -> Self {
+    pub(crate) fn of(window: &Window<'_>) -> Self {
         let doctype = window.document().children().find(|node| node.kind() == NodeKind::Doctype);
         let public_id = doctype.and_then(|node| node.doctype().public_id).unwrap_or_default();
         let version = window.root().and_then(|root| root.attribute(Attr::Version)).filter(|it| it.contains("RDFa"));

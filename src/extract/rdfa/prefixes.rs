@@ -53,6 +53,11 @@ impl Prefixes {
         }
     }
 
+    /// About the bytes that they take.
+    pub(super) fn size(&self) -> usize {
+        self.bytes
+    }
+
     /// All prefixes in force and their namespaces, in no order.
     pub(super) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.namespaces.iter().map(|(prefix, namespace)| (&**prefix, &**namespace))

@@ -64,6 +64,7 @@ pub(super) fn register(validator: &mut Validator) {
         prefixes::META_NAME_MISUSE,
         prefixes::MISSING_OPENGRAPH_NAMESPACE,
         prefixes::MISSING_PREFIX,
+        prefixes::PREFIX_IN_OLD_RDFA,
         prefixes::UNKNOWN_PREFIX,
         scripts::BROKEN_JSON_LD,
         prefixes::MISSPELLED_NAMESPACE,

@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::BuiltIn;
 use super::scripts::{misspelled_contexts, set_json};
+use crate::extract::rdfa::Dialect;
 use crate::extract::rdfa::namespaces::{intended, well_known};
 use crate::extract::rdfa::prefixes::{declarations, lower_case, safe_curie, split_curie};
 use crate::extract::schema;
+use crate::markup::names::is_ncname;
 use crate::tree::Attr;
 use crate::validate::Element;
 
@@ -14,6 +16,8 @@ const CURIE_ATTRIBUTES: &[Attr] =
     &[Attr::Property, Attr::Typeof, Attr::Rel, Attr::Rev, Attr::Datatype, Attr::About, Attr::Resource];
 /// What looks like a prefix, but needs no declaration.
 const RESERVED: [&str; 10] = ["", "_", "xml", "urn", "tag", "mailto", "tel", "data", "did", "info"];
+/// How many prefixes of one attribute are declared again. Each is looked up among the element's attributes.
+const TWINS: usize = 200;
 
 pub(super) const META_NAME_MISUSE: BuiltIn = BuiltIn {
     name: "meta-name-misuse",
@@ -45,6 +49,18 @@ pub(super) const MISSING_PREFIX: BuiltIn = BuiltIn {
         Some(format!("the prefix {prefix:?} is not declared; it stands for <{}>", well_known(&prefix)?))
     },
     fix: Some(|element| declare(element, is_well_known)),
+    ..BuiltIn::ERROR
+};
+
+pub(super) const PREFIX_IN_OLD_RDFA: BuiltIn = BuiltIn {
+    name: "prefix-in-old-rdfa",
+    summary: "prefix= on a page that declares RDFa 1.0, which knows only xmlns:",
+    attributes: &[Attr::Prefix],
+    check: |element| {
+        let (name, _) = missing_twins(element).into_iter().next()?;
+        Some(format!("the page declares RDFa 1.0, where prefix= means nothing without {name}"))
+    },
+    fix: Some(|element| missing_twins(element).iter().for_each(|(name, value)| element.set_attribute(name, value))),
     ..BuiltIn::ERROR
 };
 
@@ -123,6 +139,15 @@ fn declare(element: &mut Element<'_>, wanted: fn(&str) -> bool) {
     {
         element.declare_prefix(&prefix, namespace);
     }
+}
+
+/// The `xmlns:` attributes that would say in RDFa 1.0 what the element's `prefix` says.
+fn missing_twins(element: &Element<'_>) -> Vec<(String, String)> {
+    let value = element.attribute("prefix").filter(|_| element.dialect() == Dialect::Old).unwrap_or_default();
+    let legal = declarations("prefix", value).filter(|(prefix, _)| is_ncname(prefix) && !prefix.starts_with("xml"));
+    let twins =
+        legal.take(TWINS).map(|(prefix, namespace)| (format!("xmlns:{}", lower_case(prefix)), namespace.to_owned()));
+    twins.filter(|(name, _)| element.attribute(name).is_none()).collect()
 }
 
 /// The parts of an attribute's value that misspell a namespace or a term in one, and what each means.
