@@ -40,7 +40,9 @@ def microdata(rng: random.Random) -> str:
 
 
 def rdfa(rng: random.Random) -> str:
-    markup = microdata(rng).replace("itemprop", "property").replace('itemscope itemtype="https://schema.org/', 'typeof="')
+    markup = (
+        microdata(rng).replace("itemprop", "property").replace('itemscope itemtype="https://schema.org/', 'typeof="')
+    )
     return markup.replace("<div ", '<div vocab="http://schema.org/" ')
 
 
@@ -72,16 +74,34 @@ def jobs(bench: Bench) -> Iterator[Job]:
     one_worker = Command("-j1", f"{nq} {tenfold.path}")
     yield Job("html2rdf -j2, corpus ×10", tenfold.size, f"html2rdf -j2 --to nq {tenfold.path}", one_worker, 1.7)
     for flags in ("--to jsonl", "--to nq --type Recipe"):
-        yield Job(f"html2rdf -j1 {flags}, corpus", corpus.size, f"html2rdf -j1 {flags} {corpus.path}", peer("turbohtml", corpus))
+        yield Job(
+            f"html2rdf -j1 {flags}, corpus",
+            corpus.size,
+            f"html2rdf -j1 {flags} {corpus.path}",
+            peer("turbohtml", corpus),
+        )
 
     sample = pages.warc(bench, "sample.warc.gz", lambda: [page for _, page in pages.read_warc(bench.corpus)][::20])
     for name in ("extruct", "mf2py"):
-        yield Job(f"html2rdf -j1, a twentieth of the corpus, {name}", sample.size, f"{nq} {sample.path}", peer(name, sample))
+        yield Job(
+            f"html2rdf -j1, a twentieth of the corpus, {name}", sample.size, f"{nq} {sample.path}", peer(name, sample)
+        )
 
-    for extractor, markup in [("jsonld", json_ld), ("jsonld", broken_json_ld), ("microdata", microdata), ("rdfa", rdfa), ("head", head)]:
+    for extractor, markup in [
+        ("jsonld", json_ld),
+        ("jsonld", broken_json_ld),
+        ("microdata", microdata),
+        ("rdfa", rdfa),
+        ("head", head),
+    ]:
         archive = made_of(bench, markup)
         rival = peer("turbohtml", archive) if markup in (json_ld, microdata, rdfa) else None
-        yield Job(f"html2rdf -j1 -e {extractor}, only {markup.__name__}", archive.size, f"{nq} -e {extractor} {archive.path}", rival)
+        yield Job(
+            f"html2rdf -j1 -e {extractor}, only {markup.__name__}",
+            archive.size,
+            f"{nq} -e {extractor} {archive.path}",
+            rival,
+        )
 
     for shape, archive in pages.shapes(bench).items():
         yield Job(f"html2rdf -j1, {shape}", archive.size, f"{nq} {archive.path}", peer("turbohtml", archive))

@@ -65,13 +65,13 @@ impl Extraction {
     }
 
     /// Extracts from the next window. A sink is flushed afterwards.
-    pub fn run(&mut self, window: &Window<'_>, destination: Destination<'_>, report: &mut Report) -> io::Result<()> {
-        // Rebuilt so that the borrows can be shortened.
-        let destination = match destination {
-            Destination::Triples(sink) => Destination::Triples(sink),
-            Destination::Items(output) => Destination::Items(output),
-        };
-        let outlet = outlet::Outlet::new(window, &mut self.memory, destination);
+    pub fn run(
+        &mut self,
+        window: &Window<'_>,
+        mut destination: Destination<'_>,
+        report: &mut Report,
+    ) -> io::Result<()> {
+        let outlet = outlet::Outlet::new(window, &mut self.memory, destination.reborrow());
         let mut out = Emitter::new(window, &mut self.page, outlet, self.shows_address, report);
         self.extractors.iter_mut().for_each(|extractor| out.take_turn(extractor.as_mut()));
         out.finish()

@@ -21,6 +21,15 @@ pub enum Destination<'a> {
     Items(&'a mut dyn Write),
 }
 
+impl Destination<'_> {
+    pub(super) fn reborrow(&mut self) -> Destination<'_> {
+        match self {
+            Self::Triples(sink) => Destination::Triples(*sink),
+            Self::Items(output) => Destination::Items(*output),
+        }
+    }
+}
+
 /// What an outlet keeps from window to window.
 #[derive(Default)]
 pub(super) struct Memory {

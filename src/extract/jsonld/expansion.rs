@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::context::{Context, Definition, Keyword, Meaning};
 use super::json::{Kind, Value};
+use super::keywords::Keywords;
 use super::place::{Cells, Link, Name, Place};
 use super::processing::{Contexts, Mode, Scope};
 use super::script::Script;
@@ -37,14 +38,14 @@ impl<'a> Property<'a> {
         self.definition.map_or(&Meaning::Nothing, |definition| &definition.coercion)
     }
 
-    fn shape(self) -> Option<Keyword> {
+    pub(super) fn shape(self) -> Option<Keyword> {
         self.definition?.container.shape
     }
 }
 
 /// What the key of a map says about its value.
 #[derive(Clone, Copy, Default)]
-enum Tagging<'a> {
+pub(super) enum Tagging<'a> {
     #[default]
     Nothing,
     Id(&'a Name<'a>),
@@ -55,38 +56,10 @@ enum Tagging<'a> {
 
 /// How a value came to be expanded.
 #[derive(Clone, Copy, Default)]
-struct Arrival<'a> {
-    is_document: bool,
-    is_from_map: bool,
-    tagging: Tagging<'a>,
-}
-
-/// The keyword entries of an object.
-#[derive(Default)]
-pub(super) struct Keywords<'j> {
-    id: Option<Value<'j>>,
-    pub(super) kind: Option<Value<'j>>,
-    pub(super) value: Option<Value<'j>>,
-    pub(super) language: Option<Value<'j>>,
-    pub(super) direction: Option<Value<'j>>,
-    list: Option<Value<'j>>,
-    set: Option<Value<'j>>,
-    /// A bit for each keyword that is there.
-    present: u32,
-    pub(super) has_properties: bool,
-    /// The objects under `@nest`, whose entries count as this one's.
-    nests: Vec<(Arc<Context>, Value<'j>)>,
-}
-
-impl Keywords<'_> {
-    fn has(&self, keyword: Keyword) -> bool {
-        self.present & 1 << keyword as u32 != 0
-    }
-
-    pub(super) fn has_only(&self, allowed: &[Keyword]) -> bool {
-        let allowed = allowed.iter().fold(1 << Keyword::Context as u32, |bits, &keyword| bits | 1 << keyword as u32);
-        !self.has_properties && self.present & !allowed == 0
-    }
+pub(super) struct Arrival<'a> {
+    pub(super) is_document: bool,
+    pub(super) is_from_map: bool,
+    pub(super) tagging: Tagging<'a>,
 }
 
 /// Expands one script.
@@ -109,7 +82,7 @@ impl<'s, 'e> Expander<'s, 'e> {
     }
 
     #[inline]
-    fn element(
+    pub(super) fn element(
         &mut self,
         context: &Arc<Context>,
         property: Property<'_>,
@@ -126,7 +99,7 @@ impl<'s, 'e> Expander<'s, 'e> {
     }
 
     #[inline]
-    fn deeper(&mut self, step: impl FnOnce(&mut Self)) {
+    pub(super) fn deeper(&mut self, step: impl FnOnce(&mut Self)) {
         if self.depth >= limits::JSON_DEPTH {
             return self.script.limit("values that are nested too deeply were dropped");
         }
@@ -152,7 +125,13 @@ impl<'s, 'e> Expander<'s, 'e> {
         }
     }
 
-    fn list(&mut self, context: &Arc<Context>, property: Property<'_>, members: Value<'_>, place: Place<'_>) {
+    pub(super) fn list(
+        &mut self,
+        context: &Arc<Context>,
+        property: Property<'_>,
+        members: Value<'_>,
+        place: Place<'_>,
+    ) {
         if place.takes_values(property.name, &mut self.script) {
             let cells = Cells::default();
             self.element(context, property, members, place.with(Link::Member(&cells)), Arrival::default());
@@ -162,7 +141,7 @@ impl<'s, 'e> Expander<'s, 'e> {
 
     /// Applies the context that a term brings with it, if it brings one.
     #[inline]
-    fn enter_scope(&mut self, context: &mut Cow<'_, Arc<Context>>, term: Option<&Definition>, scope: Scope) {
+    pub(super) fn enter_scope(&mut self, context: &mut Cow<'_, Arc<Context>>, term: Option<&Definition>, scope: Scope) {
         if let Some(scoped) = term.and_then(|term| term.context.as_ref()) {
             *context = Cow::Owned(self.contexts.apply_scoped(context, (scoped, scope), &mut self.script));
         }
@@ -322,52 +301,7 @@ impl<'s, 'e> Expander<'s, 'e> {
         }
     }
 
-    fn gather<'j>(&mut self, context: &Arc<Context>, object: Value<'j>, keywords: &mut Keywords<'j>) {
-        for (key, value) in object.members() {
-            let Some(keyword) = context.keyword(key) else {
-                keywords.has_properties = keywords.has_properties || is_property(context, key);
-                continue;
-            };
-            let may_repeat = matches!(keyword, Keyword::Context | Keyword::Type | Keyword::Included | Keyword::Nest);
-            if keywords.has(keyword) && !may_repeat {
-                self.script.error("colliding keywords", key);
-                if !key.starts_with('@') {
-                    continue;
-                }
-            }
-            keywords.present |= u32::from(keyword != Keyword::Nest) << keyword as u32;
-            match keyword {
-                Keyword::Id => keywords.id = Some(value),
-                Keyword::Type => keywords.kind = Some(value),
-                Keyword::Value => keywords.value = Some(value),
-                Keyword::Direction => keywords.direction = Some(value),
-                Keyword::List => keywords.list = Some(value),
-                Keyword::Set => keywords.set = Some(value),
-                Keyword::Language if value.kind() == Kind::String => keywords.language = Some(value),
-                Keyword::Language => self.script.error("invalid language-tagged string", key),
-                Keyword::Index if value.kind() != Kind::String => self.script.error("invalid @index value", key),
-                Keyword::Nest => self.deeper(|this| this.gather_nests(context, (key, value), keywords)),
-                _ => {}
-            }
-        }
-    }
-
-    fn gather_nests<'j>(&mut self, outer: &Arc<Context>, (key, nests): (&str, Value<'j>), keywords: &mut Keywords<'j>) {
-        let mut context = Cow::Borrowed(outer);
-        self.enter_scope(&mut context, outer.term(key), Scope::Property);
-        for nest in nests.items() {
-            if nest.kind() != Kind::Object
-                || nest.members().any(|(key, _)| context.keyword(key) == Some(Keyword::Value))
-            {
-                self.script.error("invalid @nest value", key);
-            } else {
-                keywords.nests.push((Arc::clone(&context), nest));
-                self.gather(&context, nest, keywords);
-            }
-        }
-    }
-
-    fn tag(&mut self, node: Option<Term<'_>>, tagging: Tagging<'_>, place: Place<'_>) {
+    pub(super) fn tag(&mut self, node: Option<Term<'_>>, tagging: Tagging<'_>, place: Place<'_>) {
         match tagging {
             Tagging::Nothing | Tagging::Id(_) => {}
             Tagging::Type(class) => place.state(node, RDF_TYPE, class, &mut self.script),
@@ -467,7 +401,7 @@ impl<'s, 'e> Expander<'s, 'e> {
     }
 
     /// A page could pass its triples off as another's, so named graphs are kept only in strict mode.
-    fn graph_named<'a>(&mut self, name: Option<Term<'a>>) -> Option<Term<'a>>
+    pub(super) fn graph_named<'a>(&mut self, name: Option<Term<'a>>) -> Option<Term<'a>>
     where
         'e: 'a,
     {
@@ -476,92 +410,6 @@ impl<'s, 'e> Expander<'s, 'e> {
         }
         self.script.note(&NAMED_GRAPH, "the triples of a named graph are put in the page's graph");
         Some(Term::Iri(self.script.out.address()))
-    }
-
-    /// Steps 13.5 to 13.12: the value of a property, by its container.
-    #[inline]
-    fn property(&mut self, context: &Arc<Context>, property: Property<'_>, value: Value<'_>, place: Place<'_>) {
-        let Some(definition) = property.definition else {
-            return self.element(context, property, value, place, Arrival::default());
-        };
-        let has_key = |keyword| value.members().any(|(key, _)| context.keyword(key) == Some(keyword));
-        match (property.shape(), value.kind()) {
-            _ if definition.coercion == Meaning::Keyword(Keyword::Json) => {
-                self.json_literal(property.name, value, place)
-            }
-            (_, Kind::Null) => {}
-            (Some(Keyword::List), Kind::Object) if has_key(Keyword::List) => {
-                self.element(context, property, value, place, Arrival::default());
-            }
-            (Some(Keyword::List), _) => self.list(context, property, value, place),
-            (Some(Keyword::Language), Kind::Object) => self.language_map(context, property.name, value, place),
-            (Some(shape), Kind::Object) => {
-                value
-                    .members()
-                    .for_each(|member| self.map_entry(context, (property, definition, shape), member, place));
-            }
-            (None, _) if definition.container.is_graph => {
-                value.items().for_each(|item| self.in_own_graph(context, property, item, place, Arrival::default()));
-            }
-            _ => self.element(context, property, value, place, Arrival::default()),
-        }
-    }
-
-    /// Step 13.8.3: one entry of an index, id or type map.
-    fn map_entry(
-        &mut self,
-        context: &Arc<Context>,
-        (property, definition, shape): (Property<'_>, &Definition, Keyword),
-        (key, value): (&str, Value<'_>),
-        place: Place<'_>,
-    ) {
-        let outer = context.previous.as_ref().filter(|_| shape != Keyword::Index).unwrap_or(context);
-        let mut inner = Cow::Borrowed(outer);
-        if shape == Keyword::Type {
-            self.enter_scope(&mut inner, outer.term(key), Scope::TypeMap);
-        }
-        let name;
-        let tagging = match (shape, &definition.index) {
-            _ if context.keyword(key) == Some(Keyword::None) => Tagging::Nothing,
-            (Keyword::Id, _) => {
-                name = self.name(context, context.expand_reference(key));
-                Tagging::Id(&name)
-            }
-            (Keyword::Type, _) => {
-                name = self.name(context, context.expand_name(key));
-                Tagging::Type(name.term())
-            }
-            (_, Some(index)) => Tagging::Index(context, index, key),
-            _ => Tagging::Nothing,
-        };
-        let arrival = Arrival { is_from_map: true, tagging, is_document: false };
-        let property = Property { definition: inner.term(property.name), ..property };
-        for item in value.items() {
-            if definition.container.is_graph && !is_graph_object(&inner, item) {
-                self.in_own_graph(&inner, property, item, place, arrival);
-            } else {
-                self.element(&inner, property, item, place, arrival);
-            }
-        }
-    }
-
-    fn in_own_graph(
-        &mut self,
-        context: &Arc<Context>,
-        property: Property<'_>,
-        value: Value<'_>,
-        place: Place<'_>,
-        arrival: Arrival<'_>,
-    ) {
-        if value.kind() == Kind::Null {
-            return;
-        }
-        let blank = Name::Blank(self.script.blank());
-        let name = if let Tagging::Id(name) = arrival.tagging { name.term() } else { blank.term() };
-        place.put(name, &mut self.script);
-        self.tag(name, arrival.tagging, place);
-        let inside = Place { graph: self.graph_named(name), link: Link::Free };
-        self.element(context, property, value, inside, Arrival { tagging: Tagging::Nothing, ..arrival });
     }
 }
 
@@ -575,19 +423,4 @@ struct Node<'a> {
     is_wrapper: bool,
     /// Whether the entries are those of its `@reverse`.
     is_reversed: bool,
-}
-
-fn is_property(context: &Context, key: &str) -> bool {
-    match context.term(key) {
-        Some(definition) => definition.meaning != Meaning::Nothing,
-        None => key.contains(':') || context.namespace_of(key).is_some(),
-    }
-}
-
-fn is_graph_object(context: &Context, value: Value<'_>) -> bool {
-    use Keyword::{Context, Graph, Id, Index};
-    let mut keywords = value.members().map(|(key, _)| context.keyword(key));
-    value.kind() == Kind::Object
-        && keywords.clone().any(|keyword| keyword == Some(Graph))
-        && keywords.all(|keyword| matches!(keyword, Some(Context | Graph | Id | Index)))
 }

@@ -59,7 +59,7 @@ pub(crate) struct Tape {
 
 impl Tape {
     /// Parses `text`, which is at most a few times [`limits::SCRIPT`] long.
-    pub(crate) fn parse(&mut self, text: &str) -> Result<(), Refusal> {
+    pub(super) fn parse(&mut self, text: &str) -> Result<(), Refusal> {
         self.slots.clear();
         self.unescaped.clear();
         self.open.clear();

@@ -3,10 +3,12 @@
 //! The processor is ours because oxjsonld, even with a trivial context, would take a third of the
 //! time that all extractors together have, and because an error must cost one value, not the script.
 
+mod containers;
 mod context;
 mod definition;
 mod expansion;
 mod json;
+mod keywords;
 mod literal;
 mod loader;
 mod mend;
@@ -78,7 +80,7 @@ impl JsonLd {
         let mut is_cut = text.len() > limits::SCRIPT;
         let mut text = Cow::from(cut(text, limits::SCRIPT));
         // Mended JSON is valid, and each cut makes it smaller, so this ends.
-        while let Err(refusal) = self.tape.parse(&text) {
+        while let Err(refusal) = parse(&mut self.tape, &text) {
             let end =
                 if let Refusal::TooLarge(at) = refusal { at.saturating_sub(4096) } else { mendable_length(&text) };
             is_cut |= end < text.len();
@@ -123,6 +125,11 @@ impl Extractor for JsonLd {
             window.elements().filter(|&element| is_script(element)).for_each(|element| self.script(element, out));
         }
     }
+}
+
+/// Parses a script's text. A document inside a string is JSON, but of no use as it stands.
+pub(crate) fn parse(tape: &mut Tape, text: &str) -> Result<(), Refusal> {
+    if mend::quoted_document(text).is_some() { Err(Refusal::Syntax(0)) } else { tape.parse(text) }
 }
 
 #[inline]

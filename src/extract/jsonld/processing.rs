@@ -39,14 +39,17 @@ pub(super) enum Scope {
     TypeMap,
 }
 
+/// The context before, what was applied and how, and the context after.
+type Application = (Arc<Context>, Arc<ScopedContext>, Scope, Arc<Context>);
+
 /// Loads and processes contexts, and keeps those that recur.
 pub(super) struct Contexts {
     loader: Arc<dyn ContextLoader>,
     pub(super) initial: Arc<Context>,
     /// Faultless remote contexts on top of the initial one. They hold for any page.
     remote: Vec<(String, Arc<Context>)>,
-    /// The context before, what was applied and how, and the context after. They hold for one script.
-    scoped: Vec<(Arc<Context>, Arc<ScopedContext>, Scope, Arc<Context>)>,
+    /// These hold for one script.
+    scoped: Vec<Application>,
 }
 
 impl Contexts {

@@ -1,8 +1,9 @@
 //! Literals: scalars, value objects and language maps (JSON-LD 1.1 API §5.1 steps 13.7 and 15, §8.2).
 
 use super::context::{Context, Keyword, Meaning};
-use super::expansion::{Expander, Keywords, Property};
+use super::expansion::{Expander, Property};
 use super::json::{Kind, Value};
+use super::keywords::Keywords;
 use super::literal::{canonical_json, number};
 use super::place::{Name, Place};
 use crate::extract::{limits, xsd};

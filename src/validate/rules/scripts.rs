@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use super::BuiltIn;
-use crate::extract::jsonld::{Broken, Refusal, Tape, is_loose_schema_org, is_script, mend, mendable_length};
+use crate::extract::jsonld::{Broken, Refusal, Tape, is_loose_schema_org, is_script, mend, mendable_length, parse};
 use crate::extract::limits::SCRIPT;
 use crate::tree::{Attr, Syntax};
 use crate::validate::Element;
@@ -16,7 +16,8 @@ pub(super) const BROKEN_JSON_LD: BuiltIn = BuiltIn {
     attributes: &[Attr::Type],
     check: |element| {
         let text = json(element)?;
-        let refusal = Tape::default().parse(&text).err().filter(|refusal| matches!(refusal, Refusal::Syntax(_)))?;
+        let refusal =
+            parse(&mut Tape::default(), &text).err().filter(|refusal| matches!(refusal, Refusal::Syntax(_)))?;
         Some(Broken(&text, refusal).to_string())
     },
     fix: Some(|element| {
@@ -73,5 +74,5 @@ pub(super) fn misspelled_contexts(element: &Element<'_>) -> Vec<(Range<usize>, S
         is_loose_schema_org(&url, key == "\"@vocab\"").then(|| (start + 1..start + literal.len() - 1, url))
     };
     let found: Vec<_> = memchr::memmem::find_iter(text.as_bytes(), "\"@").filter_map(misspelling).collect();
-    if found.is_empty() || Tape::default().parse(&text).is_ok() { found } else { Vec::new() }
+    if found.is_empty() || parse(&mut Tape::default(), &text).is_ok() { found } else { Vec::new() }
 }

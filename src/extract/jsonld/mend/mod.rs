@@ -1,34 +1,17 @@
 //! Turns what was meant to be JSON into JSON, in one pass, keeping its layout and as much data as possible.
 
-use std::borrow::Cow;
-use std::fmt::Write;
+mod lookahead;
+mod strings;
 
+use std::borrow::Cow;
+
+use self::lookahead::{KEY_LENGTH, Role, ends_string, is_blank, starts_with_key};
 use super::json;
 use crate::extract::limits::SCRIPT;
-use crate::scan::{self, Block};
 use crate::soup::{Context, decode_references};
 
-/// How far a look ahead for a key goes.
-const KEY_LENGTH: usize = 100;
 /// How often a template may have escaped the same text.
 const ESCAPINGS: usize = 3;
-
-/// The ways to open a string, and to close it.
-const QUOTES: [(&str, &[&str]); 13] = [
-    ("\"", &["\""]),
-    ("'", &["'"]),
-    ("`", &["`"]),
-    ("\\\"", &["\\\""]),
-    ("“", &["”", "“", "\""]),
-    ("”", &["”", "“", "\""]),
-    ("„", &["”", "“", "\""]),
-    ("‘", &["’", "'"]),
-    ("&quot;", &["&quot;"]),
-    ("&#34;", &["&#34;"]),
-    ("&#034;", &["&#034;"]),
-    ("&#x22;", &["&#x22;"]),
-    ("&#39;", &["&#39;"]),
-];
 
 /// What wraps a script for the sake of old browsers and XML.
 const WRAPPERS: [&str; 5] = ["<![CDATA[", "<!--[CDATA[", "]]>", "<!--", "-->"];
@@ -37,7 +20,8 @@ const WRAPPERS: [&str; 5] = ["<![CDATA[", "<!--[CDATA[", "]]>", "<!--", "-->"];
 ///
 /// The result can stand in a `script` element of HTML.
 pub(crate) fn mend(text: &str) -> Option<String> {
-    let text = unescape_html(text);
+    let unwrapped = quoted_document(text);
+    let text = unescape_html(unwrapped.as_deref().unwrap_or(text));
     let (text, ending) = text.split_at(text.trim_ascii_end().len());
     let mut mender = Mender { rest: text, out: String::with_capacity(text.len() + 16), ..Mender::default() };
     while mender.skip_filler() {
@@ -47,6 +31,12 @@ pub(crate) fn mend(text: &str) -> Option<String> {
         }
     }
     mender.finish(ending)
+}
+
+/// The content of `text`, if that is one JSON string with an object or array in it: JSON that was encoded twice.
+pub(super) fn quoted_document(text: &str) -> Option<String> {
+    text.trim_ascii_start().strip_prefix('"').filter(|content| content.starts_with(['{', '[']))?;
+    serde_json::from_str(text).ok()
 }
 
 /// As much of `text` as can be mended in bounded memory. A control character grows sixfold.
@@ -76,13 +66,6 @@ fn close_references(text: &str) -> String {
 enum Container {
     Array,
     Object,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Key,
-    Member,
-    Item,
 }
 
 #[derive(Default)]
@@ -337,128 +320,6 @@ impl Mender<'_> {
         }
     }
 
-    fn write_string(&mut self, text: &str) {
-        self.out.push('"');
-        text.chars().for_each(|character| self.write_character(character));
-        self.out.push('"');
-    }
-
-    fn write_character(&mut self, character: char) {
-        match character {
-            '"' | '\\' => self.out.extend(['\\', character]),
-            '\n' => self.out.push_str("\\n"),
-            '\r' => self.out.push_str("\\r"),
-            '\t' => self.out.push_str("\\t"),
-            // `</script` and `<!--` would end or derail the element.
-            '/' if self.out.ends_with('<') => self.out.push_str("\\/"),
-            '!' if self.out.ends_with('<') => self.out.push_str("\\u0021"),
-            '\0'..='\x1F' => write!(self.out, "\\u{:04x}", character as u32).expect("a string takes any text"),
-            _ => self.out.push(character),
-        }
-    }
-
-    /// Copies the string that starts here, if one does.
-    fn string(&mut self, role: Role) -> bool {
-        let Some((opening, closings)) = opening_quote(self.rest) else { return false };
-        self.rest = &self.rest[opening.len()..];
-        self.out.push('"');
-        let start = self.out.len();
-        while let Some(character) = self.copy_plain_text() {
-            if let Some(after) = closings.iter().find_map(|closing| self.rest.strip_prefix(closing)) {
-                if self.is_unclosed(start, role) {
-                    break;
-                }
-                if ends_string(after, role) {
-                    self.rest = after;
-                    if !self.join_next_string() {
-                        break;
-                    }
-                    continue;
-                }
-            }
-            match character {
-                ':' if role == Role::Key && self.rest[1..].trim_start().starts_with(['"', '{', '[']) => {
-                    if !ends_string(&self.rest[1..].trim_start()[1..], role) {
-                        break;
-                    }
-                }
-                '\\' => {
-                    self.escape();
-                    continue;
-                }
-                '&' if opening.starts_with('&') && self.reference() => continue,
-                _ => {}
-            }
-            self.write_character(character);
-            self.skip_character();
-        }
-        self.out.push('"');
-        true
-    }
-
-    /// Copies what can neither end a string nor need an escape, and returns the character after it.
-    fn copy_plain_text(&mut self) -> Option<char> {
-        // 0xE2 opens the typographic quotes.
-        let is_special = |b: Block| {
-            b.at_most(0x1F) | b.within(b'!', b'\'') | b.is(b'\\') | b.is(b'`') | b.is(b'/') | b.is(b':') | b.is(0xE2)
-        };
-        let (plain, rest) = self.rest.split_at(scan::find(self.rest.as_bytes(), 0, is_special));
-        self.out.push_str(plain);
-        self.rest = rest;
-        rest.chars().next()
-    }
-
-    /// Whether the quote here opens the next key. If so, takes back the comma before it.
-    fn is_unclosed(&mut self, start: usize, role: Role) -> bool {
-        if role == Role::Key || !starts_with_key(self.rest) {
-            return false;
-        }
-        let mut text = self.out[start..].trim_end_matches(' ');
-        while let Some(shorter) = ["\\n", "\\r", "\\t"].iter().find_map(|space| text.strip_suffix(space)) {
-            text = shorter.trim_end_matches(' ');
-        }
-        text.strip_suffix(',').map(str::len).map(|length| self.out.truncate(start + length)).is_some()
-    }
-
-    /// Passes JavaScript's `+ "` between two parts of a string.
-    fn join_next_string(&mut self) -> bool {
-        let next =
-            self.rest.trim_start().strip_prefix('+').and_then(|rest| rest.trim_start().strip_prefix(['"', '\'']));
-        next.map(|rest| self.rest = rest).is_some()
-    }
-
-    fn reference(&mut self) -> bool {
-        let Some(end) = self.rest.bytes().take(34).position(|byte| byte == b';') else { return false };
-        let (reference, rest) = self.rest.split_at(end + 1);
-        if reference[1..].contains(['&', '\\']) {
-            return false;
-        }
-        decode_references(reference, Context::Attribute).chars().for_each(|character| self.write_character(character));
-        self.rest = rest;
-        true
-    }
-
-    fn escape(&mut self) {
-        let hex = |digits: usize| {
-            let text = self.rest.get(2..2 + digits).filter(|text| text.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
-            u32::from_str_radix(text, 16).ok()
-        };
-        if let Some((_, length)) = json::escape(self.rest.as_bytes()) {
-            self.out.push_str(&self.rest[..length]);
-            self.rest = &self.rest[length..];
-            return;
-        }
-        let (character, length) = match self.rest.as_bytes().get(1) {
-            // Half a surrogate pair.
-            Some(b'u') if hex(4).is_some() => (char::REPLACEMENT_CHARACTER, 6),
-            Some(b'x') if hex(2).is_some() => (hex(2).and_then(char::from_u32).unwrap_or_default(), 4),
-            Some(&needless) if needless.is_ascii_punctuation() || needless == b'\n' => (char::from(needless), 2),
-            _ => ('\\', 1),
-        };
-        self.write_character(character);
-        self.rest = &self.rest[length..];
-    }
-
     fn finish(mut self, ending: &str) -> Option<String> {
         while !self.open.is_empty() {
             self.close();
@@ -469,86 +330,5 @@ impl Mender<'_> {
         }
         self.out.extend(ending.chars().filter(|&space| space != '\x0C'));
         self.has_key.then_some(self.out)
-    }
-}
-
-fn is_blank(character: char) -> bool {
-    character.is_whitespace() || character.is_control() || matches!(character, '\u{FEFF}' | '\u{200B}' | '\u{FFFD}')
-}
-
-/// The quote that `text` opens with, and those that close it.
-#[inline]
-fn opening_quote(text: &str) -> Option<(&'static str, &'static [&'static str])> {
-    let first = text.as_bytes().first()?;
-    QUOTES
-        .iter()
-        .copied()
-        .find(|(opening, _)| opening.as_bytes()[0] == *first && (opening.len() == 1 || text.starts_with(opening)))
-}
-
-/// Whether `text` opens with a quoted name and a colon.
-fn starts_with_key(text: &str) -> bool {
-    opening_quote(text).is_some_and(|(opening, closings)| {
-        let name = &text[opening.len()..];
-        let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"@_-:./#$".contains(byte);
-        let length = name.bytes().take(KEY_LENGTH).take_while(is_in_name).count();
-        let mut after = closings.iter().filter_map(|closing| name[length..].strip_prefix(closing));
-        length > 0 && after.any(|after| after.trim_start_matches([' ', '\t']).starts_with(':'))
-    })
-}
-
-/// Whether `text` opens with anything that could be a key, with or without quotes.
-fn may_start_with_key(text: &str) -> bool {
-    let is_end = |c: char| matches!(c, '"' | '\'' | '”' | '’' | ';' | ':' | '\n');
-    let opening = opening_quote(text).map(|(opening, _)| &text[opening.len()..]);
-    let mut name = opening.unwrap_or(text).char_indices().take(KEY_LENGTH);
-    let Some((at, end)) = name.find(|&(_, c)| is_end(c) || (opening.is_none() && c == ' ')) else {
-        // The text was cut off inside the key.
-        return opening.is_some() && text.len() < KEY_LENGTH;
-    };
-    let after = opening.unwrap_or(text)[at + end.len_utf8()..].trim_start();
-    match (opening, end) {
-        (None, ':') => {
-            ["\"", "'", "{", "[", "True", "False", "None"].iter().any(|it| after.starts_with(it))
-                || json::word(after.as_bytes()).is_some()
-        }
-        (_, ':') => true,
-        (None, _) => after.starts_with(':'),
-        _ => after.is_empty() || after.starts_with([':', '"', '{', '[', ',', '}']),
-    }
-}
-
-/// Whether what comes `after` a quote shows that the quote ends a string in this role.
-fn ends_string(after: &str, role: Role) -> bool {
-    let next = after.trim_start_matches(is_blank);
-    let gap = &after[..after.len() - next.len()];
-    let is_comment = |text: &str| ["//", "/*", "<!--", "-->", "]]>", "# ", "{%"].iter().any(|it| text.starts_with(it));
-    let is_quote = |text: &str| opening_quote(text).is_some();
-    match next.as_bytes().first() {
-        None => true,
-        Some(b':' | b'=' | b',' | b'}' | b'{' | b'[') if role == Role::Key => true,
-        _ if role == Role::Key => {
-            is_comment(next) || (!gap.is_empty() && (is_quote(next) || json::word(next.as_bytes()).is_some()))
-        }
-        Some(b',' | b';') => {
-            let next = next[1..].trim_start_matches(is_blank);
-            let starts_value = || is_quote(next) || json::word(next.as_bytes()).is_some();
-            next.is_empty()
-                || next.starts_with(['}', ']', ',', '{', '['])
-                || is_comment(next)
-                || if role == Role::Item { starts_value() } else { may_start_with_key(next) }
-        }
-        Some(b'}' | b']') => {
-            let follower = next[1..].trim_start_matches(is_blank);
-            let is_prose = follower.starts_with(char::is_alphanumeric) && !next[1..].starts_with(['\n', '\r']);
-            !is_prose && (!follower.starts_with('"') || starts_with_key(follower))
-        }
-        Some(b'+') => next[1..].trim_start().starts_with(['"', '\'']),
-        _ if is_comment(next) => !gap.is_empty() || !next.starts_with("//") || next.starts_with("// "),
-        // A comma is missing.
-        _ => {
-            starts_with_key(next)
-                || (role == Role::Item && !gap.is_empty() && (is_quote(next) || next.starts_with('{')))
-        }
     }
 }

@@ -1,0 +1,117 @@
+//! Judges what a quote is for by the text after it.
+
+use crate::extract::jsonld::json;
+
+/// How far a look ahead for a key goes.
+pub(super) const KEY_LENGTH: usize = 100;
+
+/// The ways to open a string, and to close it.
+const QUOTES: [(&str, &[&str]); 13] = [
+    ("\"", &["\""]),
+    ("'", &["'"]),
+    ("`", &["`"]),
+    ("\\\"", &["\\\""]),
+    ("“", &["”", "“", "\""]),
+    ("”", &["”", "“", "\""]),
+    ("„", &["”", "“", "\""]),
+    ("‘", &["’", "'"]),
+    ("&quot;", &["&quot;"]),
+    ("&#34;", &["&#34;"]),
+    ("&#034;", &["&#034;"]),
+    ("&#x22;", &["&#x22;"]),
+    ("&#39;", &["&#39;"]),
+];
+
+/// Where a string stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Key,
+    Member,
+    Item,
+}
+
+pub(super) fn is_blank(character: char) -> bool {
+    character.is_whitespace() || character.is_control() || matches!(character, '\u{FEFF}' | '\u{200B}' | '\u{FFFD}')
+}
+
+/// The quote that `text` opens with, and those that close it.
+#[inline]
+pub(super) fn opening_quote(text: &str) -> Option<(&'static str, &'static [&'static str])> {
+    let first = text.as_bytes().first()?;
+    QUOTES
+        .iter()
+        .copied()
+        .find(|(opening, _)| opening.as_bytes()[0] == *first && (opening.len() == 1 || text.starts_with(opening)))
+}
+
+/// Whether `text` opens with a quoted name and a colon.
+pub(super) fn starts_with_key(text: &str) -> bool {
+    opening_quote(text).is_some_and(|(opening, closings)| {
+        let name = &text[opening.len()..];
+        let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"@_-:./#$".contains(byte);
+        let length = name.bytes().take(KEY_LENGTH).take_while(is_in_name).count();
+        let mut after = closings.iter().filter_map(|closing| name[length..].strip_prefix(closing));
+        length > 0 && after.any(|after| after.trim_start_matches([' ', '\t']).starts_with(':'))
+    })
+}
+
+/// Whether a value follows a colon inside a key, which then lacks its closing quote.
+pub(super) fn starts_with_value(text: &str) -> bool {
+    text.trim_start().strip_prefix(['"', '{', '[']).is_some_and(|after| !ends_string(after, Role::Key))
+}
+
+/// Whether `text` opens with anything that could be a key, with or without quotes.
+fn may_start_with_key(text: &str) -> bool {
+    let is_end = |c: char| matches!(c, '"' | '\'' | '”' | '’' | ';' | ':' | '\n');
+    let opening = opening_quote(text).map(|(opening, _)| &text[opening.len()..]);
+    let mut name = opening.unwrap_or(text).char_indices().take(KEY_LENGTH);
+    let Some((at, end)) = name.find(|&(_, c)| is_end(c) || (opening.is_none() && c == ' ')) else {
+        // The text was cut off inside the key.
+        return opening.is_some() && text.len() < KEY_LENGTH;
+    };
+    let after = opening.unwrap_or(text)[at + end.len_utf8()..].trim_start();
+    match (opening, end) {
+        (None, ':') => {
+            ["\"", "'", "{", "[", "True", "False", "None"].iter().any(|it| after.starts_with(it))
+                || json::word(after.as_bytes()).is_some()
+        }
+        (_, ':') => true,
+        (None, _) => after.starts_with(':'),
+        _ => after.is_empty() || after.starts_with([':', '"', '{', '[', ',', '}']),
+    }
+}
+
+/// Whether what comes `after` a quote shows that the quote ends a string in this role.
+pub(super) fn ends_string(after: &str, role: Role) -> bool {
+    let next = after.trim_start_matches(is_blank);
+    let gap = &after[..after.len() - next.len()];
+    let is_comment = |text: &str| ["//", "/*", "<!--", "-->", "]]>", "# ", "{%"].iter().any(|it| text.starts_with(it));
+    let is_quote = |text: &str| opening_quote(text).is_some();
+    match next.as_bytes().first() {
+        None => true,
+        Some(b':' | b'=' | b',' | b'}' | b'{' | b'[') if role == Role::Key => true,
+        _ if role == Role::Key => {
+            is_comment(next) || (!gap.is_empty() && (is_quote(next) || json::word(next.as_bytes()).is_some()))
+        }
+        Some(b',' | b';') => {
+            let next = next[1..].trim_start_matches(is_blank);
+            let starts_value = || is_quote(next) || json::word(next.as_bytes()).is_some();
+            next.is_empty()
+                || next.starts_with(['}', ']', ',', '{', '['])
+                || is_comment(next)
+                || if role == Role::Item { starts_value() } else { may_start_with_key(next) }
+        }
+        Some(b'}' | b']') => {
+            let follower = next[1..].trim_start_matches(is_blank);
+            let is_prose = follower.starts_with(char::is_alphanumeric) && !next[1..].starts_with(['\n', '\r']);
+            !is_prose && (!follower.starts_with('"') || starts_with_key(follower))
+        }
+        Some(b'+') => next[1..].trim_start().starts_with(['"', '\'']),
+        _ if is_comment(next) => !gap.is_empty() || !next.starts_with("//") || next.starts_with("// "),
+        // A comma is missing.
+        _ => {
+            starts_with_key(next)
+                || (role == Role::Item && !gap.is_empty() && (is_quote(next) || next.starts_with('{')))
+        }
+    }
+}
