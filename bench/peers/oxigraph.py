@@ -1,16 +1,37 @@
-"""Loads an N-Triples file into pyoxigraph, and writes the answer to a query to standard output."""
+"""Loads an N-Triples file into pyoxigraph and answers a query. Then, untimed, checks that our answer is the same."""
 
+import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Iterable
 
 from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store
 
-started = time.perf_counter()
-store = Store()
-store.bulk_load(path=sys.argv[2], format=RdfFormat.N_TRIPLES)
-answer = store.query(sys.argv[1])
-if isinstance(answer, QueryTriples):
-    answer.serialize(sys.stdout.buffer, RdfFormat.N_TRIPLES)
-else:
-    answer.serialize(sys.stdout.buffer, QueryResultsFormat.TSV)
-print("seconds", time.perf_counter() - started, file=sys.stderr)
+
+def digest(lines: Iterable[bytes]) -> tuple[int, int]:
+    """The same for the same rows, in any order of rows and columns."""
+    count = total = 0
+    for line in lines:
+        count += 1
+        total += hash(tuple(sorted(line.rstrip(b"\n").split(b"\t"))))
+    return count, total
+
+
+query, path = sys.argv[1:3]
+with tempfile.TemporaryFile() as theirs:
+    started = time.perf_counter()
+    store = Store()
+    store.bulk_load(path=path, format=RdfFormat.N_TRIPLES)
+    answer = store.query(query)
+    if isinstance(answer, QueryTriples):
+        answer.serialize(theirs, RdfFormat.N_TRIPLES)
+    else:
+        answer.serialize(theirs, QueryResultsFormat.TSV)
+    seconds = time.perf_counter() - started
+
+    theirs.seek(0)
+    with subprocess.Popen(["sparql-lite", query, path], stdout=subprocess.PIPE) as ours:
+        if (expected := digest(theirs)) != (actual := digest(ours.stdout or [])):
+            sys.exit(f"the answers differ: {expected[0]} rows from pyoxigraph, {actual[0]} from us")
+print("seconds", seconds, file=sys.stderr)

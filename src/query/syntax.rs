@@ -93,7 +93,7 @@ fn check_limits(tokens: &[Token<'_>]) -> Result<(), QueryError> {
     Ok(())
 }
 
-/// The query up to the last of `tokens`, with the valid spellings that the parser mistakes replaced.
+/// The query up to the last of `tokens`, with the spellings that the parser mistakes replaced.
 fn respelled(text: &str, tokens: &[Token<'_>]) -> String {
     let (mut out, mut at, mut is_in_group_by) = (String::new(), 0, false);
     for (index, token) in tokens.iter().enumerate() {
@@ -109,6 +109,9 @@ fn respelled(text: &str, tokens: &[Token<'_>]) -> String {
             let _ = write!(out, "COALESCE({})", token.text);
         } else if token.class == Class::Word && (token.is("true") || token.is("false")) {
             out.push_str(&token.text.to_ascii_lowercase());
+        } else if token.class == Class::Quoted && token.text.starts_with('<') {
+            // It would read `?a<?b&&?c>?d` as two comparisons, though the longest token is an IRI.
+            out.push_str(&token.text.replace("&&", "\\u0026&"));
         } else {
             out.push_str(token.text);
         }

@@ -45,20 +45,26 @@ fn pattern(rng: &mut Rng, depth: u8) -> String {
 fn answers_equal_those_of_the_plain_algebra() {
     let mut rng = Rng::with_seed(1);
     for round in 0..400 {
-        let triple = |n: u8, rng: &mut Rng| format!("<http://e/n{}> <http://e/p{}> <http://e/n{}> .\n", n % 5, rng.u8(..3), rng.u8(..5));
+        let triple = |n: u8, rng: &mut Rng| {
+            format!("<http://e/n{}> <http://e/p{}> <http://e/n{}> .\n", n % 5, rng.u8(..3), rng.u8(..5))
+        };
         let data: String = (0..18).map(|n| triple(n, &mut rng)).collect();
         let text = format!("{PREFIX} SELECT ?a ?b ?c ?d {{ {} }}", pattern(&mut rng, 3));
 
-        let (graph, parsed) = (oxrdf::Dataset::from_iter(parse_lines(&data).unwrap()), SparqlParser::new().parse_query(&text).unwrap());
+        let (graph, parsed) =
+            (oxrdf::Dataset::from_iter(parse_lines(&data).unwrap()), SparqlParser::new().parse_query(&text).unwrap());
         let evaluator = QueryEvaluator::new().without_optimizations();
-        let Ok(QueryResults::Solutions(solutions)) = evaluator.prepare(&parsed).execute(&graph) else { panic!("{text}") };
+        let Ok(QueryResults::Solutions(solutions)) = evaluator.prepare(&parsed).execute(&graph) else {
+            panic!("{text}")
+        };
         let cells = |solution: spareval::QuerySolution| {
             VARIABLES.map(|name| solution.get(&name[1..]).map(ToString::to_string).unwrap_or_default()).join("\t")
         };
         let mut expected: Vec<_> = solutions.map(|solution| cells(solution.unwrap())).collect();
         expected.sort();
 
-        let (mut out, options) = (Vec::new(), Options { memory: if round % 4 == 0 { 1 } else { 1 << 20 }, ..Options::default() });
+        let (mut out, options) =
+            (Vec::new(), Options { memory: if round % 4 == 0 { 1 } else { 1 << 20 }, ..Options::default() });
         let query = Query::parse(&text, &ParseOptions::default()).unwrap();
         query.answer(&dataset_of(Arc::new(Given(data.clone()))), &options, &mut out, &mut Report::default()).unwrap();
         let mut actual: Vec<_> = str::from_utf8(&out).unwrap().lines().skip(1).collect();

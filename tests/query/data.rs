@@ -54,15 +54,23 @@ fn pages_and_rdf_mix_and_pyx_gives_the_same() {
     let page = scratch.file("site/card.html", CARD);
     scratch.file("site/more.nt", "_:c <http://www.w3.org/2006/vcard/ns#fn> \"Yan Example\" .\n");
     let query = "SELECT ?name { ?card vcard:fn ?name }";
-    assert_eq!(run("sparql-lite", &["--to", "text", query, &scratch.path("site")], "").ok(), "Zed Example\nYan Example\n");
+    assert_eq!(
+        run("sparql-lite", &["--to", "text", query, &scratch.path("site")], "").ok(),
+        "Zed Example\nYan Example\n"
+    );
     assert_eq!(run("sparql-lite", &["-e", "jsonld", query, &page], "").ok(), "?name\n");
     let all = "SELECT * { GRAPH ?g { ?s ?p ?o } }";
-    assert_eq!(run("sparql-lite", &[all], run("pyx", &[&page], "").ok()).ok(), run("sparql-lite", &[all, &page], "").ok());
+    assert_eq!(
+        run("sparql-lite", &[all], run("pyx", &[&page], "").ok()).ok(),
+        run("sparql-lite", &[all, &page], "").ok()
+    );
 }
 
 #[test]
 fn per_graph_answers_for_each_run_and_page() {
-    let answer = |query| ask(query, &["--per-graph"], ":g { :a :p 1, 2 } :h { :b :q 3 } :g { :a :p 1 }").ok().replace("http://e/", "");
+    let answer = |query| {
+        ask(query, &["--per-graph"], ":g { :a :p 1, 2 } :h { :b :q 3 } :g { :a :p 1 }").ok().replace("http://e/", "")
+    };
     assert_eq!(answer("SELECT (COUNT(*) AS ?n) { ?s :p ?o }"), "?graph\t?n\n<g>\t2\n<h>\t0\n<g>\t1\n");
     assert_eq!(answer("ASK { ?s :q ?o }"), "?graph\t?answer\n<g>\tfalse\n<h>\ttrue\n<g>\tfalse\n");
     assert_eq!(answer("CONSTRUCT { ?s :r ?s } { ?s :q ?o }"), "<b> <r> <b> <h> .\n");
@@ -79,7 +87,9 @@ fn per_graph_answers_for_each_run_and_page() {
 fn an_empty_result_names_the_near_miss() {
     let data = ":a <http://xmlns.com/foaf/0.1/name> 'A' .";
     let outcome = ask("PREFIX foaf: <http://xmlns.com/foaf/0.1> SELECT ?n { ?s foaf:name ?n }", &[], data);
-    assert!(outcome.stderr.contains("<http://xmlns.com/foaf/0.1name> (did you mean <http://xmlns.com/foaf/0.1/name>?)"));
+    assert!(
+        outcome.stderr.contains("<http://xmlns.com/foaf/0.1name> (did you mean <http://xmlns.com/foaf/0.1/name>?)")
+    );
     assert_eq!(ask("SELECT ?s { ?s foaf:name 'B' }", &[], data).stderr, "");
 }
 
@@ -93,9 +103,18 @@ fn rows_come_and_limits_end_the_run_while_the_input_stalls() {
         ("ASK { :a :p+ ?b . ?b :q ?o }", "true", true),
     ] {
         let mut tool = command("sparql-lite");
-        let mut child = tool.args(["--to", "text", &format!("{PREFIX}{query}")]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = tool
+            .args(["--to", "text", &format!("{PREFIX}{query}")])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut stdin = child.stdin.take();
-        stdin.as_mut().unwrap().write_all(b"<http://e/a> <http://e/p> <http://e/b> .\n<http://e/b> <http://e/q> \"x\" .\n").unwrap();
+        stdin
+            .as_mut()
+            .unwrap()
+            .write_all(b"<http://e/a> <http://e/p> <http://e/b> .\n<http://e/b> <http://e/q> \"x\" .\n")
+            .unwrap();
         assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), first);
         drop(stdin.take_if(|_| !ends));
         assert!(child.wait().unwrap().success(), "{query}");

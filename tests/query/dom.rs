@@ -9,7 +9,9 @@ fn select(query: &str, page: &str) -> String {
 
 #[test]
 fn a_page_gives_the_whole_vocabulary() {
-    let graph = run("dom2rdf", &["--namespace", "http://e/"], "<!--out--><p id=x>&nbsp;One <b>two</b> three<!-- c -->four</p>").ok();
+    let graph =
+        run("dom2rdf", &["--namespace", "http://e/"], "<!--out--><p id=x>&nbsp;One <b>two</b> three<!-- c -->four</p>")
+            .ok();
     assert_graph(
         &graph,
         r#"@prefix : <http://e/> .
@@ -28,14 +30,18 @@ fn a_page_gives_the_whole_vocabulary() {
 fn names_are_valid_and_never_collide() {
     let page = r##"<body text=1 @text=2 a"b=3 a%22b=4 [x]=5 #=6 @click=7 xml:lang=8 é=9><comment>"##;
     parse_lines(run("dom2rdf", &[] as &[&str], page).ok()).unwrap();
-    let names = select("SELECT (STRAFTER(STR(?p), '#') AS ?n) { ?b a html:body; ?p ?v FILTER(DATATYPE(?v) = xsd:string) } ORDER BY ?v", page);
+    let names = select(
+        "SELECT (STRAFTER(STR(?p), '#') AS ?n) { ?b a html:body; ?p ?v FILTER(DATATYPE(?v) = xsd:string) } ORDER BY ?v",
+        page,
+    );
     assert_eq!(names, "@text\n@@text\na%22b\na%2522b\n%5Bx%5D\n%23\n@click\nxml:lang\né\n");
     assert_eq!(select(r"ASK { ?e a html:\@comment FILTER NOT EXISTS { ?c a html:comment } }", page), "true\n");
 }
 
 #[test]
 fn the_five_classic_queries_run_as_printed() {
-    let page = "<script src=/a.js></script><script> var a </script><a class='x y' href=b><img src=c.png><img src=c.png></a>";
+    let page =
+        "<script src=/a.js></script><script> var a </script><a class='x y' href=b><img src=c.png><img src=c.png></a>";
     for (query, answer) in [
         ("SELECT DISTINCT ?src { ?a rdf:type html:img. ?a html:src ?src. }", "c.png\n"),
         ("SELECT DISTINCT ?href { ?a rdf:type html:a. ?a html:href ?href. }", "b\n"),
@@ -59,7 +65,8 @@ fn windows_change_nothing_but_labels() {
 #[test]
 fn long_text_is_cut_and_reported() {
     let page = format!("<div>{}<p>last</p></div>", format!("<i>{}</i>", "é".repeat(200_000)).repeat(8));
-    let query = "SELECT (STRLEN(?text) AS ?n) (COUNT(*) AS ?c) { ?e html:text_content ?text } GROUP BY ?text ORDER BY ?n";
+    let query =
+        "SELECT (STRLEN(?text) AS ?n) (COUNT(*) AS ?c) { ?e html:text_content ?text } GROUP BY ?text ORDER BY ?n";
     let outcome = run("sparql-lite", &["--dom", "--to", "text", query], page);
     assert!(outcome.stderr.contains("3 text-content-limit"), "{}", outcome.stderr);
     assert_eq!(outcome.ok(), "4\t1\n200000\t8\n524288\t3\n");

@@ -6,7 +6,9 @@ use crate::{PREFIX, ask, rows, sorted_rows};
 
 #[test]
 fn terms_keep_their_lexical_form() {
-    let data = r#":a :n "01"^^xsd:integer, 1, "1"^^xsd:int ."#.replace("xsd:integer", "<http://www.w3.org/2001/XMLSchema#integer>").replace("xsd:int", "<http://www.w3.org/2001/XMLSchema#int>");
+    let data = r#":a :n "01"^^xsd:integer, 1, "1"^^xsd:int ."#
+        .replace("xsd:integer", "<http://www.w3.org/2001/XMLSchema#integer>")
+        .replace("xsd:int", "<http://www.w3.org/2001/XMLSchema#int>");
     assert_eq!(rows("SELECT (STR(?n) AS ?s) { ?a :n ?n FILTER(?n = 1) }", &data), ["01", "1", "1"]);
     assert_eq!(rows("SELECT (COUNT(*) AS ?c) { ?a :n 1 }", &data), ["1"]);
     assert_eq!(rows("SELECT ?n { ?a :n ?n FILTER(DATATYPE(?n) = xsd:int) }", &data), ["1"]);
@@ -27,7 +29,13 @@ fn star_shows_variables_in_the_order_of_the_query() {
 
 #[test]
 fn valid_spellings_that_the_parser_mistakes_work() {
-    assert_eq!(rows("SELECT ?k (CONCAT ('n', STR(COUNT(*))) AS ?n) { ?s :p ?o FILTER(TRUE) } GROUP BY (?s AS ?k)", ":a :p 1, 2 ."), [":a n2"]);
+    assert_eq!(
+        rows(
+            "SELECT ?k (CONCAT ('n', STR(COUNT(*))) AS ?n) { ?s :p ?o FILTER(TRUE) } GROUP BY (?s AS ?k)",
+            ":a :p 1, 2 ."
+        ),
+        [":a n2"]
+    );
 }
 
 #[test]
@@ -73,7 +81,13 @@ fn a_syntax_error_shows_its_line_with_a_caret() {
     let query = scratch.file("q.rq", "\u{FEFF}SELECT * {\r\n  ?s ?p ?o OPTINAL { ?s ?q ?r }\r\n}");
     let outcome = run("sparql-lite", &["-f", &query], "");
     assert_eq!(outcome.status, 2);
-    assert!(outcome.stderr.ends_with("line 2, column 12: unexpected 'OPTINAL'\n    ?s ?p ?o OPTINAL { ?s ?q ?r }\n             ^\n"), "{}", outcome.stderr);
+    assert!(
+        outcome
+            .stderr
+            .ends_with("line 2, column 12: unexpected 'OPTINAL'\n    ?s ?p ?o OPTINAL { ?s ?q ?r }\n             ^\n"),
+        "{}",
+        outcome.stderr
+    );
 }
 
 #[test]
@@ -92,7 +106,11 @@ fn refusals_name_their_cause() {
         (&wide, "query-size-limit"),
     ] {
         let outcome = ask(query, &[], "");
-        assert!(outcome.status == 2 && outcome.stdout.is_empty() && outcome.stderr.contains(cause), "{cause}: {}", outcome.stderr);
+        assert!(
+            outcome.status == 2 && outcome.stdout.is_empty() && outcome.stderr.contains(cause),
+            "{cause}: {}",
+            outcome.stderr
+        );
     }
 }
 

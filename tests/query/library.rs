@@ -39,7 +39,10 @@ pub fn dataset_of(opener: Arc<dyn Opener>) -> Dataset {
 fn failure(query: &str, options: &Options) -> io::ErrorKind {
     let data = (0..200).map(|n| format!("<http://e/{n}> <http://e/p> <http://e/o> .\n")).collect();
     let query = Query::parse(query, &ParseOptions::default()).unwrap();
-    query.answer(&dataset_of(Arc::new(Given(data))), options, &mut io::sink(), &mut Report::default()).unwrap_err().kind()
+    query
+        .answer(&dataset_of(Arc::new(Given(data))), options, &mut io::sink(), &mut Report::default())
+        .unwrap_err()
+        .kind()
 }
 
 #[test]

@@ -28,7 +28,11 @@ fn json_and_xml_keep_every_character() {
     let json: serde_json::Value = serde_json::from_str(&answer("json")).unwrap();
     let expected = serde_json::json!({"o": {"type": "literal", "value": "tab\t\"q\"\r\n\\ <é>", "xml:lang": "en"}});
     assert_eq!(json["results"]["bindings"][1], expected);
-    assert!(answer("xml").contains("<literal xml:lang=\"en\">tab\t\"q\"&#13;\n\\ &lt;é&gt;</literal>"), "{}", answer("xml"));
+    assert!(
+        answer("xml").contains("<literal xml:lang=\"en\">tab\t\"q\"&#13;\n\\ &lt;é&gt;</literal>"),
+        "{}",
+        answer("xml")
+    );
 
     let control = ask(ALL, &["--to", "xml"], r#":a :p "\u0001" ."#);
     assert!(control.stderr.contains("1 character-not-in-xml") && !control.ok().contains('\u{1}'));
@@ -46,7 +50,10 @@ fn csv_cells_cannot_become_formulas() {
     let guarded = ask(query, &["--to", "csv", "--strict"], data);
     assert!(guarded.stderr.contains("3 guarded-csv-cell"));
     assert_eq!(guarded.ok(), "o\r\n'=1+1\r\n\"'@x,y\"\r\n' -a\r\n\"a;=b\"\r\n-5\r\n+1.5e3\r\n");
-    assert_eq!(ask(query, &["--to", "csv", "--raw-csv"], data).ok(), "o\r\n=1+1\r\n\"@x,y\"\r\n -a\r\na;=b\r\n-5\r\n+1.5e3\r\n");
+    assert_eq!(
+        ask(query, &["--to", "csv", "--raw-csv"], data).ok(),
+        "o\r\n=1+1\r\n\"@x,y\"\r\n -a\r\na;=b\r\n-5\r\n+1.5e3\r\n"
+    );
 }
 
 #[test]

@@ -38,7 +38,9 @@ fn score(name: &str, manifests: &[&str], cases: usize) {
         pending.extend(manifest.includes());
         for test in manifest.entries() {
             let outcome = match manifest.kind(test) {
-                kind if kind.contains("Syntax") => check_syntax(&manifest.path(manifest.action(test)), kind.starts_with("Positive")),
+                kind if kind.contains("Syntax") => {
+                    check_syntax(&manifest.path(manifest.action(test)), kind.starts_with("Positive"))
+                }
                 _ => ["256M", "1"].into_iter().try_for_each(|memory| evaluate(&manifest, test, memory)),
             };
             let folder = text(test).rsplit('/').nth(1).unwrap();
@@ -68,7 +70,11 @@ fn evaluate(manifest: &Manifest, test: &Term, memory: &str) -> Result<(), String
     arguments.extend(files("data").into_iter().map(path));
     arguments.extend(files("graphData").into_iter().flat_map(|iri| ["--named".into(), path(iri)]));
     let answer = |flags: &[&str]| {
-        let outcome = run("sparql-lite", &arguments.iter().map(String::as_str).chain(flags.iter().copied()).collect::<Vec<_>>(), "");
+        let outcome = run(
+            "sparql-lite",
+            &arguments.iter().map(String::as_str).chain(flags.iter().copied()).collect::<Vec<_>>(),
+            "",
+        );
         if outcome.status == 0 { Ok(outcome.stdout) } else { Err(outcome.stderr) }
     };
 
@@ -102,7 +108,8 @@ fn evaluate(manifest: &Manifest, test: &Term, memory: &str) -> Result<(), String
         actual.iter_mut().chain(&mut expected).flatten().for_each(|(_, term)| respell_number(term));
     }
     let is_ordered = query.rsplit('}').next().is_some_and(|end| end.contains("ORDER BY"));
-    isomorphic(&as_graph(&actual, is_ordered), &as_graph(&expected, is_ordered)).map_err(|why| format!("with --memory {memory}: {why}"))
+    isomorphic(&as_graph(&actual, is_ordered), &as_graph(&expected, is_ordered))
+        .map_err(|why| format!("with --memory {memory}: {why}"))
 }
 
 /// A boolean is a row of its own.
@@ -155,7 +162,12 @@ fn as_graph(rows: &[Row], is_ordered: bool) -> Vec<Quad> {
         let number = if is_ordered { index } else { rows.iter().filter(|other| *other == row).count() };
         let (node, number) = (BlankNode::default(), ("#".to_owned(), Literal::from(number as u64).into()));
         for (name, term) in row.iter().chain([&number]) {
-            quads.push(Quad::new(node.clone(), NamedNode::new_unchecked(format!("urn:{name}")), term.clone(), GraphName::DefaultGraph));
+            quads.push(Quad::new(
+                node.clone(),
+                NamedNode::new_unchecked(format!("urn:{name}")),
+                term.clone(),
+                GraphName::DefaultGraph,
+            ));
         }
     }
     quads
@@ -164,7 +176,10 @@ fn as_graph(rows: &[Row], is_ordered: bool) -> Vec<Quad> {
 fn same_csv(actual: &[u8], expected: &[u8]) -> Result<(), String> {
     let [actual, expected] = [actual, expected].map(|bytes| {
         let cell = |cell: &str| if cell.starts_with("_:") { "_:".to_owned() } else { cell.to_owned() };
-        String::from_utf8_lossy(bytes).lines().map(|line| line.split(',').map(cell).collect::<Vec<_>>()).collect::<Vec<_>>()
+        String::from_utf8_lossy(bytes)
+            .lines()
+            .map(|line| line.split(',').map(cell).collect::<Vec<_>>())
+            .collect::<Vec<_>>()
     });
     if actual == expected { Ok(()) } else { Err(format!("{actual:?} is not {expected:?}")) }
 }

@@ -69,7 +69,7 @@ pub(super) fn may_be_empty(path: &Path) -> bool {
 #[derive(Default)]
 pub(super) struct Mentions<'q> {
     pub variables: Variables<'q>,
-    /// Whether it depends on more than those variables.
+    /// Whether it asks the running query for anything.
     pub needs_context: bool,
 }
 
@@ -104,7 +104,8 @@ impl<'q> Mentions<'q> {
             In(wanted, members) => members.iter().chain([&**wanted]).for_each(|part| self.add(part)),
             Coalesce(parts) => parts.iter().for_each(|part| self.add(part)),
             FunctionCall(function, arguments) => {
-                self.needs_context |= is_volatile(function) || *function == Function::Now;
+                self.needs_context |=
+                    is_volatile(function) || matches!(function, Function::Now | Function::Concat | Function::Replace);
                 arguments.iter().for_each(|part| self.add(part));
             }
             Exists(pattern) => {

@@ -16,7 +16,10 @@ const UNKNOWN_SIZE: f64 = 1e4;
 const LARGEST_SIZE: f64 = 1e30;
 
 /// For each join, its order for each set of bound slots.
-pub(super) struct Orders(Vec<RefCell<HashMap<Vec<bool>, Rc<[usize]>>>>);
+pub(super) struct Orders(Vec<RefCell<HashMap<Vec<bool>, Order>>>);
+
+/// The indexes of a join's parts.
+type Order = Rc<[usize]>;
 
 impl Orders {
     pub(super) fn new(joins: usize) -> Self {
@@ -31,7 +34,7 @@ impl Engine<'_, '_> {
         let order = match known {
             Some(order) => order,
             None => {
-                let order: Rc<[usize]> = self.arrange(parts, &mut bound.clone())?.0.into();
+                let order: Order = self.arrange(parts, &mut bound.clone())?.0.into();
                 let mut orders = self.orders.0[number].borrow_mut();
                 if orders.len() == REMEMBERED_ORDERS {
                     orders.clear();

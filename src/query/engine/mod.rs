@@ -198,7 +198,6 @@ impl<'e, 'b> Engine<'e, 'b> {
         let ([(slot, formula), bindings @ ..], [buffer, buffers @ ..]) = (bindings, buffers) else { return emit(row) };
         let term = formula.expression.term(row, self, buffer);
         self.check()?;
-        self.session.check_term(term)?;
         bind(row, &[*slot], [term].into_iter(), &mut |row| self.extend(bindings, buffers, row, emit))
     }
 
@@ -258,5 +257,9 @@ impl Context for Engine<'_, '_> {
 
     fn now(&self) -> Option<&str> {
         Some(self.session.now())
+    }
+
+    fn afford(&self, bytes: usize) -> Option<()> {
+        self.session.check_string(bytes).map_err(|error| self.failure.replace(Some(error))).ok()
     }
 }

@@ -44,14 +44,14 @@ impl Session {
         if self.ticks.get().is_multiple_of(TICKS) { Ok(self.cancel.check()?) } else { Ok(()) }
     }
 
-    /// Keeps a chain of BINDs from doubling a string until memory runs out.
+    /// Keeps CONCAT and REPLACE from doubling a string until memory runs out.
     #[inline]
-    pub(super) fn check_term(&self, term: &[u8]) -> io::Result<()> {
-        if term.len() <= self.term_limit {
+    pub(super) fn check_string(&self, bytes: usize) -> io::Result<()> {
+        if bytes <= self.term_limit {
             return Ok(());
         }
         let message = format!(
-            "the query is past its memory budget (query-memory-limit): it makes a term of more than {} bytes; raise --memory",
+            "the query is past its memory budget (query-memory-limit): it makes a string of more than {} bytes; raise --memory",
             self.term_limit
         );
         Err(io::Error::new(io::ErrorKind::OutOfMemory, message))

@@ -1,7 +1,7 @@
 //! SPARQL's functions.
 //!
-//! Those that filters call on every row, or that must see a term as it was written, work on borrowed
-//! text here. The others are `spareval`'s.
+//! Those that filters call on every row, that must see a term as it was written, or whose results can
+//! outgrow the budget work on borrowed text here. The others are `spareval`'s.
 
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -79,6 +79,16 @@ pub(super) fn call<'a>(
         Function::Contains => search(|text, part| text.contains(part))?,
         Function::StrStarts => search(|text, part| text.starts_with(part))?,
         Function::StrEnds => search(|text, part| text.ends_with(part))?,
+        Function::Concat => {
+            let (mut joined, mut common) = (String::new(), None);
+            for part in arguments {
+                let (text, tag) = value(part)?.into_string()?;
+                context.afford(joined.len() + text.len())?;
+                joined.push_str(&text);
+                common = Some(if common.is_none_or(|common| common == tag) { tag } else { Suffix::None });
+            }
+            Value::Literal(joined.into(), common.unwrap_or(Suffix::None))
+        }
         Function::LCase => recase(str::to_lowercase)?,
         Function::UCase => recase(str::to_uppercase)?,
         Function::BNode if arguments.is_empty() => Value::Blank(context.blank_node(None)?.into()),
@@ -162,7 +172,7 @@ impl Matching {
         Ok(Self { text: arguments.remove(0), replacement, pattern })
     }
 
-    pub(super) fn evaluate<'a>(&'a self, value: Evaluate<'_, 'a>) -> Option<Value<'a>> {
+    pub(super) fn evaluate<'a>(&'a self, value: Evaluate<'_, 'a>, context: &dyn Context) -> Option<Value<'a>> {
         let (text, tag) = value(&self.text)?.into_string()?;
         let computed;
         let (regex, is_literal) = match &self.pattern {
@@ -181,7 +191,15 @@ impl Matching {
         let replacement = value(replacement)?.into_simple()?;
         let template =
             if is_literal { replacement.replace('$', "$$") } else { template(&replacement, regex.captures_len())? };
-        Some(Value::Literal(regex.replace_all(&text, template).into_owned().into(), tag))
+        let (mut replaced, mut end, references) = (String::new(), 0, template.matches('$').count());
+        for captures in regex.captures_iter(&text) {
+            let found = captures.get(0)?;
+            context.afford(replaced.len() + references * found.len())?;
+            replaced.push_str(&text[end..found.start()]);
+            captures.expand(&template, &mut replaced);
+            end = found.end();
+        }
+        Some(Value::Literal((replaced + &text[end..]).into(), tag))
     }
 }
 

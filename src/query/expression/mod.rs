@@ -45,6 +45,9 @@ pub(super) trait Context {
     fn blank_node(&self, name: Option<&str>) -> Option<String>;
 
     fn now(&self) -> Option<&str>;
+
+    /// `Some` if a string of this many bytes may be made. If not, the query fails.
+    fn afford(&self, bytes: usize) -> Option<()>;
 }
 
 /// The context of filters that run while the input is read, and that ask for nothing.
@@ -60,6 +63,10 @@ impl Context for Detached {
     }
 
     fn now(&self) -> Option<&str> {
+        None
+    }
+
+    fn afford(&self, _: usize) -> Option<()> {
         None
     }
 }
@@ -102,7 +109,7 @@ impl Expression {
             Self::Coalesce(choices) => choices.iter().find_map(value)?,
             Self::Exists(plan) => Value::Boolean(context.exists(plan, row)?),
             Self::Iri(base, reference) => function::iri(base.as_ref(), value(reference)?)?,
-            Self::Match(matching) => matching.evaluate(&value)?,
+            Self::Match(matching) => matching.evaluate(&value, context)?,
             Self::Call(name, arguments) => function::call(name, arguments, &value, context)?,
         })
     }

@@ -64,7 +64,7 @@ impl Share<'_> {
     /// Takes `bytes` in all for something that cannot spill; `advice` says what it is and what to do.
     #[inline]
     pub(crate) fn demand(&mut self, bytes: usize, advice: &str) -> io::Result<()> {
-        if bytes > self.budget.free() + self.bytes + OVERDRAFT {
+        if bytes > self.bytes && self.budget.used.get() - self.bytes + bytes > self.budget.limit + OVERDRAFT {
             let message = format!("the query is past its memory budget (query-memory-limit): {advice}");
             return Err(io::Error::new(io::ErrorKind::OutOfMemory, message));
         }
