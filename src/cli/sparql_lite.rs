@@ -144,8 +144,7 @@ impl Flags {
             }
         };
         // Parsing takes out `..` segments, as it does from the addresses of inputs.
-        let base =
-            base.and_then(|url| Url::parse(url.as_str()).ok()).map(|url| crate::rdf::iri::mend(url.as_str()));
+        let base = base.and_then(|url| Url::parse(url.as_str()).ok()).map(|url| crate::rdf::iri::mend(url.as_str()));
         let prefixes = vec![("html".to_owned(), self.namespace.namespace.to_string())];
         Ok(Query::parse(&text, &ParseOptions { base, prefixes })?)
     }

@@ -45,6 +45,9 @@ impl Explainer<'_> {
                 if !leaf.filters.is_empty() {
                     let _ = write!(label, " where {}", texts(&leaf.filters));
                 }
+                if !leaf.keys.is_empty() {
+                    let _ = write!(label, ", keyed by {}", texts(&leaf.keys));
+                }
                 (format!("{label}, keeping {}", self.slots(&scan.slots)), vec![])
             }
             Plan::Derived(number) => ("table".into(), vec![&program.derived[*number].plan]),

@@ -57,6 +57,8 @@ pub(super) struct Leaf {
     pub filters: Vec<Formula>,
     /// The positions that are kept.
     pub columns: Vec<usize>,
+    /// Further columns: the equality keys of these expressions on the quad.
+    pub keys: Vec<Formula>,
     /// Other positions that tell one match from another.
     pub counted: Vec<usize>,
     /// Whether it stands for the names of the graphs, empty ones too.

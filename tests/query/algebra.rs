@@ -24,7 +24,7 @@ fn variable(rng: &mut Rng) -> &'static str {
 
 fn pattern(rng: &mut Rng, depth: u8) -> String {
     let inner = |rng: &mut Rng| pattern(rng, depth - 1);
-    match if depth == 0 { rng.u8(..3) } else { rng.u8(..13) } {
+    match if depth == 0 { rng.u8(..3) } else { rng.u8(..14) } {
         0 | 1 => format!("{} :p{} {} .", node(rng), rng.u8(..3), node(rng)),
         2 => {
             let paths = [":p0+", ":p1*", "(:p0/:p2?)+", "^:p1/:p2*", "(:p0|^:p1)+", ":p2?"];
@@ -36,6 +36,7 @@ fn pattern(rng: &mut Rng, depth: u8) -> String {
         8 => format!("{} MINUS {{ {} }}", inner(rng), inner(rng)),
         9 => format!("{} FILTER({} != {} || !BOUND({}))", inner(rng), variable(rng), node(rng), variable(rng)),
         10 => format!("{} FILTER NOT EXISTS {{ {} :p1 {} }}", inner(rng), node(rng), node(rng)),
+        12 => format!("{} {} FILTER({} = {})", inner(rng), inner(rng), variable(rng), variable(rng)),
         11 => format!("{{ SELECT DISTINCT ?a ?b {{ {} }} }}", inner(rng)),
         _ => format!("{} VALUES {} {{ :n1 :n2 {} }}", inner(rng), variable(rng), ["UNDEF", ":n0"][rng.usize(..2)]),
     }

@@ -64,10 +64,10 @@ fn windows_change_nothing_but_labels() {
 
 #[test]
 fn long_text_is_cut_and_reported() {
-    let page = format!("<div>{}<p>last</p></div>", format!("<i>{}</i>", "é".repeat(200_000)).repeat(8));
+    let page = format!("<div>{}<p>last</p></div>", format!("<i>{}</i>", "é".repeat(800_000)).repeat(8));
     let query =
         "SELECT (STRLEN(?text) AS ?n) (COUNT(*) AS ?c) { ?e html:text_content ?text } GROUP BY ?text ORDER BY ?n";
     let outcome = run("sparql-lite", &["--dom", "--to", "text", query], page);
     assert!(outcome.stderr.contains("3 text-content-limit"), "{}", outcome.stderr);
-    assert_eq!(outcome.ok(), "4\t1\n200000\t8\n524288\t3\n");
+    assert_eq!(outcome.ok(), "4\t1\n800000\t8\n2097152\t3\n");
 }

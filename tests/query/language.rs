@@ -125,3 +125,12 @@ fn explain_shows_the_plan_without_reading() {
     assert!(plan.starts_with("Streams") && plan.contains("match ?s <http://e/p> ?o where (?o > "), "{plan}");
     assert_eq!(plan, ask("SELECT (COUNT(*) AS ?n) { ?s :p ?o FILTER(?o > 1) }", &["--explain"], "").ok());
 }
+
+#[test]
+fn a_filter_joins_two_patterns_by_value() {
+    let data = ":a :p 1, 0.0, 'x'@en, 16777217 . :b :q 1.0, 1e0, -0e0, 'x', 16777216 .";
+    let query = |condition| format!("SELECT ?x ?y {{ ?a :p ?x . ?b :q ?y FILTER({condition}) }}");
+    assert_eq!(sorted_rows(&query("?x = ?y"), data), ["0.0 -0e0", "1 1.0", "1 1e0"]);
+    assert_eq!(rows(&query("STR(?x) = STR(?y)"), data), ["x x"]);
+    assert!(ask(&query("?x = ?y"), &["--explain"], "").ok().contains("keyed by ?y"));
+}

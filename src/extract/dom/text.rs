@@ -1,7 +1,7 @@
 //! The text of the open elements, gathered once however deeply they nest.
 
 /// The bytes of one `text` or `text_content`. A longer one is cut.
-pub const TEXT_LIMIT: usize = 1 << 20;
+pub const TEXT_LIMIT: usize = 4 << 20;
 
 /// White space as Python strips it, since the vocabulary was first written in that.
 pub(super) fn is_space(character: char) -> bool {

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use spargebra::algebra::{Expression as Source, Function};
 use spargebra::term::Variable;
 
+use super::join::TripleVariables;
 use super::reading::too_deep;
 use super::variables::is_volatile;
 use super::{Compiled, Compiler, Scope};
@@ -20,7 +21,7 @@ const DEPTH_LIMIT: usize = 200;
 enum Place<'s, 'q> {
     Solution(&'s Scope<'q>),
     /// A quad, with the variable in each position.
-    Quad(&'s [Option<&'q Variable>; 3]),
+    Quad(&'s TripleVariables<'q>),
 }
 
 impl Compiler {
@@ -29,11 +30,7 @@ impl Compiler {
     }
 
     /// A condition that needs nothing but the variables of one triple pattern.
-    pub(super) fn quad_formula<'q>(
-        &mut self,
-        source: &'q Source,
-        triple: &[Option<&'q Variable>; 3],
-    ) -> Compiled<Formula> {
+    pub(super) fn quad_formula<'q>(&mut self, source: &'q Source, triple: &TripleVariables<'q>) -> Compiled<Formula> {
         Ok(Formula { expression: self.expression(source, Place::Quad(triple), 0)?, text: source.to_string() })
     }
 

@@ -1,12 +1,15 @@
 //! Joins of triple patterns, paths and other patterns.
 
-use spargebra::algebra::{GraphPattern, PropertyPathExpression as Path};
+use spargebra::algebra::{Expression, GraphPattern, PropertyPathExpression as Path};
 use spargebra::term::{NamedNodePattern, TermPattern, TriplePattern, Variable};
 
 use super::pattern::Conditions;
 use super::variables::{Mentions, may_be_empty, possible};
 use super::{Compiled, Compiler, Scope, canonical};
 use crate::query::plan::{Closure, Operand, Plan, Want};
+
+/// The variable in each position of a triple pattern.
+pub(super) type TripleVariables<'q> = [Option<&'q Variable>; 3];
 
 enum Part<'q> {
     Triple([Operand; 3], &'q TriplePattern),
@@ -67,20 +70,16 @@ impl Compiler {
     ) -> Compiled<Plan> {
         let mut scope = Scope { is_alone: scope.is_alone && parts.len() == 1, ..scope.clone() };
         add_nodes(&parts, &mut scope);
-        let (mut plans, mut taken) = (Vec::new(), Vec::new());
+        let (mut plans, mut taken, mut scans) = (Vec::new(), Vec::new(), Vec::new());
         for part in parts {
             plans.push(match part {
                 Part::Triple(operands, triple) => {
                     let variables = variables_of(triple);
-                    let is_local = |condition: &&_| {
-                        let mentions = Mentions::of(condition);
-                        !mentions.needs_context
-                            && mentions.variables.iter().all(|&used| variables.contains(&Some(used)))
-                    };
-                    let local: Vec<_> = conditions.iter().copied().filter(is_local).collect();
+                    let local: Vec<_> = conditions.iter().copied().filter(|it| is_local(it, &variables)).collect();
                     let filters = local.iter().map(|condition| self.quad_formula(condition, &variables));
                     let filters = filters.collect::<Compiled<_>>()?;
                     taken.extend(local);
+                    scans.push((self.drafts.len(), variables));
                     let plan = self.scan(operands, Want::Any, filters, &scope);
                     members.iter().for_each(|member| self.restrict_last_scan(member, &variables));
                     plan
@@ -95,7 +94,26 @@ impl Compiler {
             });
         }
         conditions.retain(|condition| !taken.iter().any(|taken| std::ptr::eq(*taken, *condition)));
+        conditions.iter().try_for_each(|condition| self.join_on_values(condition, &scans))?;
         Ok(self.join_of(plans))
+    }
+
+    /// Turns an equality between two triple patterns into a look-up, where it would test every pair.
+    fn join_on_values<'q>(
+        &mut self,
+        condition: &'q Expression,
+        scans: &[(usize, TripleVariables<'q>)],
+    ) -> Compiled<()> {
+        let (Expression::Equal(left, right) | Expression::SameTerm(left, right)) = condition else { return Ok(()) };
+        let place = |side: &'q Expression| Some((side, scans.iter().find(|(_, variables)| is_local(side, variables))?));
+        if let (Some(left), Some(right)) = (place(left), place(right)) {
+            let slot = self.hidden();
+            for (side, (scan, variables)) in [left, right] {
+                let formula = self.quad_formula(side, variables)?;
+                self.add_key(*scan, slot, formula);
+            }
+        }
+        Ok(())
     }
 
     fn split_path<'q>(&mut self, [from, to]: [Operand; 2], path: &'q Path, parts: &mut Vec<Part<'q>>) {
@@ -193,7 +211,13 @@ fn add_nodes(parts: &[Part<'_>], scope: &mut Scope<'_>) {
     }
 }
 
-fn variables_of(triple: &TriplePattern) -> [Option<&Variable>; 3] {
+/// Whether `expression` can be evaluated on a match of one triple pattern.
+fn is_local(expression: &Expression, triple: &TripleVariables<'_>) -> bool {
+    let mentions = Mentions::of(expression);
+    !mentions.needs_context && mentions.variables.iter().all(|&used| triple.contains(&Some(used)))
+}
+
+fn variables_of(triple: &TriplePattern) -> TripleVariables<'_> {
     let [subject, object] = [&triple.subject, &triple.object]
         .map(|term| if let TermPattern::Variable(variable) = term { Some(variable) } else { None });
     [subject, if let NamedNodePattern::Variable(variable) = &triple.predicate { Some(variable) } else { None }, object]

@@ -11,6 +11,7 @@ pub(super) struct Draft {
     pattern: Vec<Operand>,
     wants: Vec<Want>,
     filters: Vec<Formula>,
+    keys: Vec<(Slot, Formula)>,
     is_set: bool,
     lists_graphs: bool,
 }
@@ -34,7 +35,14 @@ impl Compiler {
             },
         };
         let wants = pattern.iter().enumerate().map(want).collect();
-        self.drafts.push(Draft { pattern, wants, filters, is_set: scope.is_set, lists_graphs: false });
+        self.drafts.push(Draft {
+            pattern,
+            wants,
+            filters,
+            keys: Vec::new(),
+            is_set: scope.is_set,
+            lists_graphs: false,
+        });
         Plan::Scan(self.drafts.len() - 1)
     }
 
@@ -52,6 +60,11 @@ impl Compiler {
                 *want = Want::OneOf(terms);
             }
         }
+    }
+
+    /// Makes a scan bind `slot` to the equality key of `formula`.
+    pub(super) fn add_key(&mut self, scan: usize, slot: Slot, formula: Formula) {
+        self.drafts[scan].keys.push((slot, formula));
     }
 
     fn wildcard(&mut self) -> Operand {
@@ -77,15 +90,16 @@ impl Compiler {
 
     pub(super) fn leaves(&mut self) -> (Vec<Leaf>, Vec<Scan>) {
         let (mut leaves, mut scans) = (Vec::<Leaf>::new(), Vec::new());
-        for Draft { pattern, wants, filters, is_set, lists_graphs } in std::mem::take(&mut self.drafts) {
+        for Draft { pattern, wants, filters, keys, is_set, lists_graphs } in std::mem::take(&mut self.drafts) {
             let is_open = |position: &usize| !matches!(wants[*position], Want::Term(_) | Want::SameAs(_));
             let is_used = |position: &usize| pattern[*position].slot().is_some_and(|slot| self.uses[slot] > 1);
             let (columns, mut counted): (Vec<_>, Vec<_>) = (0..wants.len()).filter(is_open).partition(is_used);
             if lists_graphs || (is_set && !self.is_volatile) {
                 counted.clear();
             }
-            let slots = columns.iter().filter_map(|&position| pattern[position].slot()).collect();
-            let leaf = Leaf { wants, filters, columns, counted, lists_graphs };
+            let (key_slots, keys): (Vec<_>, _) = keys.into_iter().unzip();
+            let slots = columns.iter().filter_map(|&position| pattern[position].slot()).chain(key_slots).collect();
+            let leaf = Leaf { wants, filters, columns, keys, counted, lists_graphs };
             let known = leaves.iter().position(|known| is_same(known, &leaf));
             scans.push(Scan { leaf: known.unwrap_or(leaves.len()), slots, pattern });
             leaves.extend(known.is_none().then_some(leaf));
@@ -95,7 +109,6 @@ impl Compiler {
 }
 
 fn is_same(a: &Leaf, b: &Leaf) -> bool {
-    a.filters.is_empty()
-        && b.filters.is_empty()
+    [a, b].iter().all(|leaf| leaf.filters.is_empty() && leaf.keys.is_empty())
         && (&a.wants, &a.columns, &a.counted, a.lists_graphs) == (&b.wants, &b.columns, &b.counted, b.lists_graphs)
 }

@@ -10,7 +10,7 @@ use spargebra::algebra::QueryDataset;
 
 use super::Event;
 use super::hints::Hints;
-use crate::query::expression::{Detached, text_of};
+use crate::query::expression::{Detached, push_equality_key, text_of};
 use crate::query::plan::{GRAPH, Leaf, PREDICATE, Want};
 use crate::query::store::Fingerprinter;
 use crate::query::store::record::push_field;
@@ -103,6 +103,7 @@ pub(super) struct Collector<'m, W> {
     page: String,
     batch: Vec<u8>,
     record: Vec<u8>,
+    key: Vec<u8>,
     spelled: Vec<u8>,
     passed: usize,
     /// The graph that this batch has last told of.
@@ -119,6 +120,7 @@ impl<'m, W: Write> Collector<'m, W> {
             page: String::new(),
             batch: Vec::new(),
             record: Vec::new(),
+            key: Vec::new(),
             spelled: Vec::new(),
             passed: 0,
             told: None,
@@ -213,6 +215,13 @@ impl<'m, W: Write> Collector<'m, W> {
         }
         self.record.clear();
         leaf.columns.iter().for_each(|&position| push_field(&mut self.record, quad[position]));
+        for key in &leaf.keys {
+            // An error is equal to nothing.
+            let Some(value) = key.expression.evaluate(quad, &Detached) else { return };
+            self.key.clear();
+            push_equality_key(&mut self.key, &value);
+            push_field(&mut self.record, &self.key);
+        }
         let kept = self.record.len();
         leaf.counted.iter().for_each(|&position| push_field(&mut self.record, quad[position]));
         // One set holds the fingerprints of all leaves. An odd factor spreads their numbers over every bit.

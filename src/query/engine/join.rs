@@ -90,7 +90,9 @@ impl Engine<'_, '_> {
                     _ => 1.0,
                 };
                 let is_test = !scan.slots.is_empty() && scan.slots.iter().all(|&slot| bound[slot]);
-                let rows = rows.powf(scan.pattern.iter().enumerate().map(power).product());
+                let keys = &scan.slots[self.program.leaves[scan.leaf].columns.len()..];
+                let key_power = if keys.iter().any(|&slot| bound[slot]) { 0.3 } else { 1.0 };
+                let rows = rows.powf(key_power * scan.pattern.iter().enumerate().map(power).product::<f64>());
                 scan.slots.iter().for_each(|&slot| bound[slot] = true);
                 if is_test { rows / (rows + 1.0) } else { rows }
             }

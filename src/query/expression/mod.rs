@@ -10,7 +10,7 @@ use std::cmp::Ordering;
 pub(super) use function::{Matching, is_cast};
 pub(super) use number::{Number, Operator};
 use oxiri::Iri;
-pub(super) use sort_key::push_sort_key;
+pub(super) use sort_key::{push_equality_key, push_sort_key};
 use spargebra::algebra::Function;
 pub(super) use value::{Suffix, Value, text_of};
 

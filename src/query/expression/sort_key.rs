@@ -24,6 +24,15 @@ pub(crate) fn push_sort_key(out: &mut Vec<u8>, value: Option<&Value<'_>>) {
     }
 }
 
+/// Appends bytes that values share if they are equal, and seldom otherwise.
+pub(crate) fn push_equality_key(out: &mut Vec<u8>, value: &Value<'_>) {
+    match value.number() {
+        // Numbers are compared no more coarsely than as floats.
+        Some(number) => out.extend((number.to_f64() as f32 + 0.0).to_be_bytes()),
+        None => push_sort_key(out, Some(value)),
+    }
+}
+
 /// A time's bytes open with its seconds on the time line.
 fn push_time(out: &mut Vec<u8>, bytes: [u8; 18]) {
     out.push(5);
