@@ -14,7 +14,11 @@ def sort(memory: str, inputs: object, flags: str = "") -> Command:
 def jobs(bench: Bench) -> Iterator[Job]:
     real, dump = triples.extracted(bench), triples.encyclopedia(bench)
     size = real.stat().st_size
-    sets = {"extracted": real, "DBpedia-like": dump, "DBpedia-like, shuffled": triples.encyclopedia(bench, shuffled=True)}
+    sets = {
+        "extracted": real,
+        "DBpedia-like": dump,
+        "DBpedia-like, shuffled": triples.encyclopedia(bench, shuffled=True),
+    }
     for name, path in sets.items():
         for place, memory in (("in core", "1G"), ("at the default", "256M"), ("spilling", "20M")):
             ours = f"ntmerge -j2 --memory {memory} {path}"

@@ -14,6 +14,8 @@ pub(super) const HUGE_PAGE: usize = 2 << 20;
 const PAGE: usize = 4 << 10;
 /// Input that is nearly all duplicates makes runs too small to ever fill a shelf.
 const RUNS_LIMIT: usize = 64;
+/// A run's reader and its place in the merge.
+const RUN_OVERHEAD: usize = 256;
 
 /// A piece of memory that is being filled with runs.
 pub(super) struct Shelf {
@@ -57,7 +59,8 @@ impl Shelf {
     }
 
     pub(super) fn into_stock(self) -> Stock {
-        let cost = self.used.next_multiple_of(self.page) + self.runs.iter().map(|(_, longest)| longest).sum::<usize>();
+        let cost = self.used.next_multiple_of(self.page)
+            + self.runs.iter().map(|(_, longest)| longest + RUN_OVERHEAD).sum::<usize>();
         let map = Arc::new(self.map);
         Stock {
             runs: self.runs.into_iter().map(|(range, longest)| Run::in_memory(map.clone(), range, longest)).collect(),
