@@ -32,7 +32,7 @@ def jobs(bench: Bench) -> Iterator[Job]:
     pieces = bench.data / "pieces"
     if not pieces.exists():
         pieces.mkdir()
-        subprocess.run(["split", "-a4", "-C10K", "--additional-suffix=.nt", real, f"{pieces}/"], check=True)
+        subprocess.run(["split", "-a4", "-l50", "--additional-suffix=.nt", real, f"{pieces}/"], check=True)
     in_order = bench.output_of("sorted.nt", f"sort -u {dump}")
     halves = " ".join(str(bench.output_of(f"sorted-{n}.nt", f"sed -n '{n}~2p' {in_order}")) for n in (1, 2))
     repeated = bench.output_of("repeated.nt", f"for _ in $(seq 50); do head -n 30000 {dump}; done")
@@ -41,7 +41,7 @@ def jobs(bench: Bench) -> Iterator[Job]:
     for name, path in {"already sorted": in_order, "mostly duplicates": repeated, "\\u escapes": escaped}.items():
         yield Job(name, path.stat().st_size, f"ntmerge -j2 {path}", sort("256M", path))
     yield Job("--sorted", in_order.stat().st_size, f"ntmerge -j2 --sorted {halves}", sort("256M", halves, "-m"))
-    yield Job("files of 10 kB", size, f"ntmerge -j2 {pieces}", sort("256M", f"{pieces}/*"))
+    yield Job("files of 50 lines", size, f"ntmerge -j2 {pieces}", sort("256M", f"{pieces}/*"))
     yield Job("from a pipe", size, f"cat {real} | ntmerge -j2", sort("256M", f"<(cat {real})"))
     yield Job("gzip", size, f"ntmerge -j2 {packed}", sort("256M", f"<(zcat {packed})"))
     yield Job("--smush", size, f"ntmerge -j2 -q --smush --same-as --ifp schema:url {real}")
