@@ -375,13 +375,6 @@ impl<'a> Emitter<'a> {
     }
 }
 
-/// Whether `text` opens with a scheme.
-#[inline]
-pub(crate) fn has_scheme(text: &str) -> bool {
-    let length = text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(byte)).count();
-    text.as_bytes().get(length) == Some(&b':') && text.as_bytes()[0].is_ascii_alphabetic()
-}
-
 #[inline]
 fn length(term: Term<'_>) -> usize {
     match term {

@@ -2,7 +2,7 @@
 
 use crate::report::Report;
 use crate::tree::limits::WINDOW_LIMIT;
-use crate::tree::{Event, Node, Window};
+use crate::tree::{AttrSet, Event, Node, Window};
 
 /// The bytes that all frames together may hold.
 const ROOM: usize = 8 << 20;
@@ -86,6 +86,12 @@ impl<F> Path<F> {
 #[inline]
 pub(crate) fn new_elements<'w>(window: &'w Window<'w>) -> impl Iterator<Item = Node<'w>> {
     window.elements().skip_while(|element| element.is_carried())
+}
+
+/// Those of them that have one of these attributes.
+#[inline]
+pub(crate) fn new_elements_with<'w>(window: &'w Window<'w>, attributes: AttrSet) -> impl Iterator<Item = Node<'w>> {
+    window.elements_with(attributes).skip_while(|element| element.is_carried())
 }
 
 /// Whether `element` ends in its window.

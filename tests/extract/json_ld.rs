@@ -46,6 +46,10 @@ fn broken_json_is_mended_as_it_was_meant() {
         ("{\"a\":shut\",\"b:\"x\",c\":2}", json!({"a": "shut", "b": "x", "c": 2})),
         ("{\"a\":\"x\"\n\"b\":[\"y\"\n\"z\" {\"c\":1}] \"d\" 4}", json!({"a": "x", "b": ["y", "z", {"c": 1}], "d": 4})),
         (r#""{\"a\":\"x\\/\\\"y\"}""#, json!({"a": "x/\"y"})),
+        (
+            r#"{"a":["//meta[@name="x"]/@content","p[id="1"] > b"]}"#,
+            json!({"a": ["//meta[@name=\"x\"]/@content", "p[id=\"1\"] > b"]}),
+        ),
         ("{“a”: “it’s”}", json!({"a": "it’s"})),
         ("{\\\"a\\\":\\\"x\\\"}", json!({"a": "x"})),
         ("{\"a\":\"\\ud83d x \\ude00 \\ud83d\\ude00 \\x41\\&\"}", json!({"a": "\u{FFFD} x \u{FFFD} 😀 A&"})),

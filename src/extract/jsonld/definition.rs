@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 use super::context::{Container, Context, Definition, Keyword, Meaning, ScopedContext, looks_like_keyword};
 use super::processing::{Contexts, Mode, is_direction};
 use super::script::Script;
-use crate::extract::emitter::has_scheme;
 use crate::extract::{limits, schema};
 use crate::rdf::iri;
+use crate::rdf::iri::has_scheme;
 
 const SETTINGS: [&str; 8] =
     ["@base", "@direction", "@import", "@language", "@propagate", "@protected", "@version", "@vocab"];

@@ -32,7 +32,7 @@ use self::script::Script;
 use super::path::ends_here;
 use super::{Emitter, Extractor, limits};
 use crate::report::{Class, Kind, Position};
-use crate::tree::{Attr, Node, Tag, Window};
+use crate::tree::{Attr, AttrSet, Node, Tag, Window};
 
 static BROKEN_JSON: Kind = Kind::new(Class::Repair, "broken-jsonld");
 static NOT_JSON: Kind = Kind::new(Class::Drop, "unreadable-jsonld");
@@ -122,7 +122,10 @@ impl Extractor for JsonLd {
             };
         }
         if !window.is_whole() || (window.may_hold_tag(Tag::Script) && window.values_of(Attr::Type).any(is_media_type)) {
-            window.elements().filter(|&element| is_script(element)).for_each(|element| self.script(element, out));
+            window
+                .elements_with(AttrSet::of(&[Attr::Type]))
+                .filter(|&element| is_script(element))
+                .for_each(|element| self.script(element, out));
         }
     }
 }

@@ -10,8 +10,8 @@ use super::definition::Definer;
 use super::loader::ContextLoader;
 use super::schema_org::{self, Spelling};
 use super::script::{Script, UNKNOWN_CONTEXT};
-use crate::extract::emitter::has_scheme;
 use crate::extract::{limits, schema};
+use crate::rdf::iri::has_scheme;
 use crate::rdf::iri::{self, Base};
 
 /// How many processed contexts are kept for use again.

@@ -15,7 +15,7 @@ pub use registry::Registry;
 
 use self::property::{Item, Writer};
 use self::references::References;
-use super::path::{Path, new_elements};
+use super::path::{Path, new_elements_with};
 use super::{Emitter, Extractor};
 use crate::report::{Class, Kind};
 use crate::tree::{Attr, AttrSet, Node, Window};
@@ -84,12 +84,7 @@ impl Extractor for Microdata {
         }
         self.path.resume(window);
         self.references.resume(window, &mut self.writer, out);
-        for element in new_elements(window) {
-            let names = element.attribute_set();
-            if names.intersects(MICRODATA) {
-                self.element(element, names, out);
-            }
-        }
+        new_elements_with(window, MICRODATA).for_each(|element| self.element(element, element.attribute_set(), out));
         self.references.end_items(window, u32::MAX, &mut self.writer, out);
     }
 }

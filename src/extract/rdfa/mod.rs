@@ -17,12 +17,18 @@ use self::output::Output;
 use self::prefixes::{Prefixes, declarations, prefixed_meta_name};
 pub(super) use self::sequence::USES_VOCABULARY;
 use self::sequence::{Context, NAMING, RELATING, STATING, Step, corrected};
-use super::path::{Path, new_elements};
+use super::path::{Path, new_elements_with};
 use super::{Emitter, Extractor, limits};
 use crate::report::{Class, Kind};
-use crate::tree::{Attr, Node, Tag, Window};
+use crate::tree::{Attr, AttrSet, Node, Tag, Window};
 
 static OLD_PREFIX: Kind = Kind::new(Class::Repair, "prefix-in-old-rdfa");
+
+/// Only an element with one of these can matter.
+const CANDIDATES: AttrSet = {
+    use Attr::{About, Href, Name, Property, Rel, Resource, Rev, Src, Typeof, Vocab};
+    AttrSet::of(&[About, Href, Name, Property, Rel, Resource, Rev, Src, Typeof, Vocab])
+};
 
 /// What an open element has to undo, and what it passes to its children.
 struct Frame {
@@ -133,7 +139,7 @@ impl Extractor for Rdfa {
             self.output = Output::default();
         }
         let mut passed = Vec::new();
-        for element in new_elements(window) {
+        for element in new_elements_with(window, CANDIDATES) {
             if self.matters(element, out) {
                 self.leave(Some(element), out);
                 passed.extend(self.path.passed_ancestors(element));

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::namespaces;
 use super::prefixes::{Prefixes, lower_case, safe_curie, split_curie};
-use crate::extract::emitter::has_scheme;
 use crate::extract::{Emitter, Resource, schema};
 use crate::markup::names::{is_name_char, is_name_start};
 use crate::rdf::iri::Base;
+use crate::rdf::iri::has_scheme;
 use crate::report::{Class, Kind};
 use crate::tree::{Attr, Node, NodeKind, Syntax, Window};
 

@@ -103,8 +103,11 @@ pub(super) fn ends_string(after: &str, role: Role) -> bool {
         }
         Some(b'}' | b']') => {
             let follower = next[1..].trim_start_matches(is_blank);
-            let is_prose = follower.starts_with(char::is_alphanumeric) && !next[1..].starts_with(['\n', '\r']);
-            !is_prose && (!follower.starts_with('"') || starts_with_key(follower))
+            follower.is_empty()
+                || follower.starts_with([',', '}', ']', '{', ';', ')'])
+                || next[1..next.len() - follower.len()].contains('\n')
+                || is_comment(follower)
+                || starts_with_key(follower)
         }
         Some(b'+') => next[1..].trim_start().starts_with(['"', '\'']),
         _ if is_comment(next) => !gap.is_empty() || !next.starts_with("//") || next.starts_with("// "),
