@@ -11,7 +11,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 VENV    := $(TARGET)/venv
 SHARE    = $(DESTDIR)$(PREFIX)/share
 
-.PHONY: build demo test conformance lint man bench install uninstall dist clean
+.PHONY: build demo test conformance test-cluster fuzz lint man bench install uninstall dist clean
 
 build:
 	$(CARGO) build --release --locked
@@ -28,6 +28,15 @@ conformance:
 	@test -d "$(SHARED)/suites" || { echo "No suites in $(SHARED); see docs/testing.md" >&2; exit 1; }
 	$(CARGO) test --release --locked --no-fail-fast --lib --test '*' -- --ignored --nocapture
 
+test-cluster: export PATH := $(VENV)/bin:$(PATH)
+test-cluster: build $(VENV)/spark
+	examples/spark/check $(RELEASE) $(or $(wildcard $(SHARED)/corpus/pages.warc.gz),examples/pages/*.html)
+
+# Each target runs this long. Building them needs a C++ compiler.
+FUZZ_SECONDS ?= 600
+fuzz:
+	fuzz/run $(FUZZ_SECONDS)
+
 lint: $(VENV)/lint
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
@@ -42,14 +51,21 @@ man:
 
 # For a part of it: make bench BENCH='markup --only corpus'
 bench: build $(VENV)/peers
+	$(CARGO) build --release --locked --example titles
 	bench/install-packages
 	$(VENV)/bin/python bench/run.py $(BENCH)
+
+docs/memory.svg: build $(VENV)/peers
+	$(VENV)/bin/python bench/plot_memory.py
 
 $(VENV)/bin/pip:
 	python3 -m venv $(VENV)
 
 $(VENV)/lint: | $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet ruff mypy && touch $@
+
+$(VENV)/spark: | $(VENV)/bin/pip
+	$(VENV)/bin/pip install --quiet pyspark && touch $@
 
 $(VENV)/peers: bench/requirements.txt | $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet --requirement $< && touch $@
