@@ -24,6 +24,8 @@ class Command:
     line: str
     # It prints "seconds N" last on standard error, which leaves out a Python peer's start-up.
     times_itself: bool = False
+    # The bytes that it works on, if not the job's.
+    size: int | None = None
 
 
 @dataclass(frozen=True)

@@ -100,3 +100,8 @@ def shapes(bench: Bench) -> dict[str, Archive]:
         "Japanese": warc(bench, "japanese.warc", lambda: articles(JAPANESE, "utf-8", 200, 800)),
         "windows-1251": warc(bench, "cp1251.warc", lambda: articles(CYRILLIC, "cp1251", 200, 1200), "windows-1251"),
     }
+
+
+def huge_page(bench: Bench, megabytes: int) -> Archive:
+    """One page of prose, of about this size."""
+    return warc(bench, f"huge-{megabytes}.warc", lambda: [next(articles(LATIN, "utf-8", 4100, 1)) * megabytes])

@@ -16,17 +16,18 @@ HEADER = """\
 def row(job: Job, timings: list[Timing]) -> tuple[str, bool]:
     """The line for a job, and whether it meets its target."""
 
-    def figures(timing: Timing) -> list[str]:
-        speed = job.size / 1e6 / timing.seconds
+    def figures(size: int, timing: Timing) -> list[str]:
+        speed = size / 1e6 / timing.seconds
         return [f"{speed:,.{0 if speed >= 20 else 1}f}", f"{timing.peak_mib:,.0f}"]
 
-    cells = [job.name, f"{timings[0].seconds:.3f} s", *figures(timings[0])]
+    cells = [job.name, f"{timings[0].seconds:.3f} s", *figures(job.size, timings[0])]
     is_met = True
     if job.peer:
-        ratio = timings[1].seconds / timings[0].seconds
+        peer_size = job.peer.size or job.size
+        ratio = (job.size / timings[0].seconds) / (peer_size / timings[1].seconds)
         is_met = job.target is None or ratio >= job.target
         target = "" if job.target is None else f"{job.target:.3g}×{'' if is_met else ' **missed**'}"
-        cells += [job.peer.name, *figures(timings[1]), f"{ratio:.2f}×", target]
+        cells += [job.peer.name, *figures(peer_size, timings[1]), f"{ratio:.2f}×", target]
     return "| " + " | ".join(cells + [""] * (9 - len(cells))) + " |", is_met
 
 

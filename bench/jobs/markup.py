@@ -20,25 +20,6 @@ def jobs(bench: Bench) -> Iterator[Job]:
         for tool in ("soup2xml", "pyx"):
             yield Job(f"{tool} -j1, {shape}", archive.size, f"{tool} -j1 {archive.path}", peer)
 
-    interfaces = {
-        "pipe": f"< <(cat {corpus.path})",
-        "gzip": bench.corpus,
-        "zstd": bench.output_of("corpus.warc.zst", f"zstd -c {corpus.path}"),
-        "PYX": bench.output_of("corpus.pyx", f"pyx -q {corpus.path}"),
-    }
-    for interface, argument in interfaces.items():
-        yield Job(f"soup2xml -j1, corpus as {interface}", corpus.size, f"soup2xml -j1 {argument}", lexbor)
-
     xml = bench.output_of("corpus.xml", f"soup2xml -q {corpus.path}")
     xmlstarlet = Command("xmlstarlet pyx", f"xmlstarlet pyx {xml} 2>/dev/null")
     yield Job("pyx, corpus as one XML file", xml.stat().st_size, f"pyx {xml}", xmlstarlet)
-
-    huge = bench.file("huge.html", lambda out: out.writelines(pages.articles(pages.LATIN, "utf-8", 2000, 1000)))
-    yield Job("soup2xml, one huge page", huge.stat().st_size, f"soup2xml {huge}")
-
-    small = bench.file("small.html", lambda out: out.writelines(pages.articles(pages.LATIN, "utf-8", 8, 1)))
-    for tool in ("soup2xml", "pyx", "mf2rdf", "html2rdf"):
-        repeat = "for _ in {1..500}; do %s " + f"{small}; done"
-        yield Job(
-            f"{tool}, 500 processes", 500 * small.stat().st_size, repeat % tool, Command("cat", repeat % "cat"), 1 / 3
-        )

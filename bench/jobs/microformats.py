@@ -34,9 +34,8 @@ def made_of(item: str, items: int, count: int) -> Iterator[bytes]:
 
 
 def jobs(bench: Bench) -> Iterator[Job]:
-    script = "links_and_items.py"
     gzipped = pages.corpus(bench, compressed=True)
-    structured = bench.python_peer("FastWARC + turbohtml", script, "structured", gzipped.path)
+    structured = bench.python_peer("FastWARC + turbohtml", "extractors.py", "turbohtml", gzipped.path)
     for tool, target in (("mf2rdf", 4), ("erdf", 4), ("mf2rdf --to json", None)):
         yield Job(f"{tool} -j1, gzipped corpus", gzipped.size, f"{tool} -j1 {gzipped.path}", structured, target)
 
@@ -46,7 +45,7 @@ def jobs(bench: Bench) -> Iterator[Job]:
     erdf = pages.warc(bench, "erdf.warc", lambda: made_of(ERDF, 100, 1000))
     tiny = pages.warc(bench, "tiny-erdf.warc", lambda: made_of(ERDF, 6, 15_000))
     for name, archive, target in (("corpus", plain, 4), ("2 kB pages with links", tiny, None)):
-        peer = bench.python_peer("turbohtml links", script, "links", archive.path)
+        peer = bench.python_peer("turbohtml links", "links.py", archive.path)
         yield Job(f"grddl-links -j1, {name}", archive.size, f"grddl-links -j1 {archive.path}", peer, target)
 
     for name, archive in (("only classic microformats", classic), ("only microformats2", modern)):
@@ -55,5 +54,5 @@ def jobs(bench: Bench) -> Iterator[Job]:
     yield Job("erdf -j1, only eRDF", erdf.size, f"erdf -j1 {erdf.path}")
 
     few = pages.warc(bench, "few-modern.warc", lambda: made_of(MODERN, 100, 30))
-    mf2py = bench.python_peer("mf2py", script, "mf2py", few.path)
+    mf2py = bench.python_peer("mf2py", "extractors.py", "mf2py", few.path)
     yield Job("mf2rdf --to json -j1, 30 pages of microformats2", few.size, f"mf2rdf --to json -j1 {few.path}", mf2py)
