@@ -65,6 +65,7 @@ fn xhtml_is_xml_unless_it_is_ill_formed() {
         run::<&str>("soup2xml", &[], format!("<?xml version='1.0'?>\n<!DOCTYPE html PUBLIC 'p' 's'>{page}")).ok()
     };
     assert!(convert("<html><title/><p>a&nbsp;</p></html>").contains("<title/><p>a\u{A0}</p>"));
+    assert!(run::<&str>("soup2xml", &[], "<?xml version='1.0'?><div>a<br>b</div>").ok().contains("<div>a<br/>b</div>"));
     assert!(convert("<html><p>a<br>b").contains("<body><p>a<br/>b</p>"));
 }
 

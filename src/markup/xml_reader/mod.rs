@@ -126,11 +126,16 @@ impl XmlParser {
             if self.builder.has_root() {
                 return Err("a second root element".into());
             }
-            let is_html = Tag::from_name(&tag.local_name().into_inner().to_ascii_lowercase()) == Tag::Html;
+            let root = Tag::from_name(&tag.local_name().into_inner().to_ascii_lowercase());
+            // Names such as `a` or `table` are as likely to be some other vocabulary's.
+            let is_html = matches!(
+                root,
+                Tag::Html | Tag::Head | Tag::Body | Tag::Div | Tag::Meta | Tag::Script | Tag::Center | Tag::Br
+            );
             self.is_xhtml = Some(
                 is_html
                     || self.is_xhtml == Some(true)
-                    || tag.attributes_raw().contains(Namespace::Html.uri()) && Tag::from_name(name).is_standard(),
+                    || tag.attributes_raw().contains(Namespace::Html.uri()) && root.is_standard(),
             );
         }
         check_name(name)?;
