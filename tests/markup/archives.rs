@@ -1,25 +1,8 @@
 //! WARC and ARC files, sound and damaged.
 
+use crate::pages;
 use crate::support::suite::{Suite, shared};
-use crate::support::{Outcome, Scratch, run};
-use crate::{gzip, pages};
-
-fn record(kind: &str, address: &str, media_type: &str, block: &[u8]) -> Vec<u8> {
-    let head = format!(
-        "WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {address}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\r\n",
-        block.len()
-    );
-    [head.as_bytes(), block, b"\r\n\r\n"].concat()
-}
-
-pub fn response(address: &str, headers: &str, body: &[u8]) -> Vec<u8> {
-    record(
-        "response",
-        address,
-        "application/http; msgtype=response",
-        &[format!("HTTP/1.1 200 OK\r\n{headers}\r\n\r\n").as_bytes(), body].concat(),
-    )
-}
+use crate::support::{Outcome, Scratch, gzip, run, warc_record as record, warc_response as response};
 
 pub fn html(number: usize) -> Vec<u8> {
     let filler = crate::generate::soup(number as u64, 50, &[]).replace(['-', '>'], "");

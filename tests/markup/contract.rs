@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::Stdio;
 
-use crate::support::{Scratch, command, run};
-use crate::{archives, body, gzip, pages};
+use crate::support::{Scratch, command, gzip, run, warc_response};
+use crate::{archives, body, pages};
 
 #[test]
 fn compression_is_undone() {
@@ -143,7 +143,7 @@ fn output_flows_while_input_stalls_and_a_closed_pipe_ends_the_run() {
 fn any_number_of_workers_gives_the_same_output_and_report() {
     let scratch = Scratch::new();
     let page = |seed| {
-        archives::response(
+        warc_response(
             "http://example.org/",
             "Content-Type: text/html",
             crate::generate::soup(seed, 400, &[]).as_bytes(),

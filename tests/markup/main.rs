@@ -51,9 +51,3 @@ fn pages(xml: &str) -> Vec<(String, String)> {
         .map(|page| (page.attribute("url").unwrap().into(), text(page)))
         .collect()
 }
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut compressed = Vec::new();
-    std::io::copy(&mut flate2::read::GzEncoder::new(bytes, flate2::Compression::fast()), &mut compressed).unwrap();
-    compressed
-}

@@ -132,3 +132,27 @@ impl Scratch {
         path
     }
 }
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut compressed = Vec::new();
+    std::io::copy(&mut flate2::read::GzEncoder::new(bytes, flate2::Compression::fast()), &mut compressed).unwrap();
+    compressed
+}
+
+pub fn warc_record(kind: &str, address: &str, media_type: &str, block: &[u8]) -> Vec<u8> {
+    let head = format!(
+        "WARC/1.0\r\nWARC-Type: {kind}\r\nWARC-Target-URI: {address}\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\r\n",
+        block.len()
+    );
+    [head.as_bytes(), block, b"\r\n\r\n"].concat()
+}
+
+/// A WARC record of a successful HTTP response.
+pub fn warc_response(address: &str, headers: &str, body: &[u8]) -> Vec<u8> {
+    warc_record(
+        "response",
+        address,
+        "application/http; msgtype=response",
+        &[format!("HTTP/1.1 200 OK\r\n{headers}\r\n\r\n").as_bytes(), body].concat(),
+    )
+}
