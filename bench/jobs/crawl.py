@@ -108,9 +108,6 @@ def jobs(bench: Bench) -> Iterator[Job]:
         for shape in SHAPES:
             yield job(shape, 10_000, peer=listed(shape), target=2)
         yield job("Turtle", 10_000, "--state $d", peer=listed("Turtle"))
-        recursive = f"wget -q --no-proxy -r -l 9 -H -D 127.0.0.1 -P $d {web.url('HTML', 10_000, 0)}"
-        peer = Command("wget -r", f'd=$(mktemp -d); trap "rm -r $d" EXIT; {recursive}')
-        yield job("HTML", 10_000, peer=peer, target=2)
         yield job("Turtle", 100_000, peer=None)
     finally:
         server.terminate()

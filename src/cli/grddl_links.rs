@@ -1,13 +1,15 @@
 //! The flags of `grddl-links`.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use clap::Parser;
 
 use super::extract::{Job, Target, TypeFlags};
 use super::rdf::output_format;
+use super::web::LinkFlags;
 use super::{CommonFlags, PageFlags};
-use crate::grddl::{Grddl, LinkKind, LinkOutput, Listing};
+use crate::grddl::{Grddl, LinkKind, LinkOutput, Listing, Reach};
 use crate::input::Pages;
 use crate::rdf::{Format, Writer};
 use crate::report::Report;
@@ -24,7 +26,13 @@ Examples:
   grddl-links --base http://example.org/ --to ttl index.html
 
   # The GRDDL result, by the built-in transformations
-  grddl-links --apply --base http://example.org/ index.html";
+  grddl-links --apply --base http://example.org/ index.html
+
+  # The whole GRDDL result of a page on the web
+  grddl-links --apply http://example.org/page
+
+  # Your own stylesheet over a crawl
+  grddl-links --transform prices.xsl crawl.warc.gz";
 
 /// List GRDDL profiles, transformations and RDF autodiscovery links, or apply the transformations
 ///
@@ -32,22 +40,26 @@ Examples:
 /// once for a page, ordered by kind and then by URL.
 ///
 /// A transformation is a link or a with rel="transformation" under the data-view profile, a token
-/// of grddl:transformation on an XML root, or the one that a well-known profile stands for.
+/// of grddl:transformation on the root, or the one that a well-known profile stands for.
 #[derive(Parser, Clone, Debug)]
 #[command(name = "grddl-links", after_help = EXAMPLES)]
 pub struct Flags {
     /// List only links of this kind; may be repeated
-    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true, conflicts_with = "apply")]
+    #[arg(long, value_name = "KIND", value_delimiter = ',', ignore_case = true, conflicts_with_all = ["apply", "transform"])]
     pub kind: Vec<LinkKind>,
 
     /// Write the RDF that the transformations give. Those for eRDF, hCard, hCalendar, hReview, XFN,
-    /// Dublin Core, GeoURL, Creative Commons and RDFa are built in; others are reported
+    /// Dublin Core, GeoURL, Creative Commons and RDFa are built in. Others are fetched for a page that
+    /// you name by URL, or with --fetch
     #[arg(long)]
     pub apply: bool,
 
     /// Write RDF; jsonl needs --apply [default: by the extension of -o; else lines, or nt with --apply]
     #[arg(long, value_name = "FORMAT", ignore_case = true)]
     pub to: Option<Target>,
+
+    #[command(flatten)]
+    pub links: LinkFlags,
 
     #[command(flatten)]
     pub pages: PageFlags,
@@ -60,11 +72,13 @@ impl Flags {
     /// Lists the links of `pages`, or applies their transformations, as the flags ask.
     pub fn process(&self, pages: Pages, out: &mut (dyn Write + Send), report: &mut Report) -> io::Result<()> {
         let target = Target::choose(self.to, &self.common);
-        if self.apply {
+        if self.apply || !self.links.transform.is_empty() {
+            let agent = Arc::new(self.links.agent(Reach::NamedPages));
             let job = Job::new(target, &TypeFlags::default(), &self.pages, &self.common);
-            return job.run(pages, &|| vec![Box::new(Grddl::default())], out, report);
+            return job.run(pages, &|| vec![Box::new(Grddl::new(agent.clone()))], out, report);
         }
         match target {
+            _ if self.links.fetch => Err(io::Error::new(io::ErrorKind::InvalidInput, "--fetch needs --apply")),
             Target::Items => Err(io::Error::new(io::ErrorKind::InvalidInput, "jsonl output needs --apply")),
             Target::Rdf(format) => {
                 self.list(output_format(self.to.and(Some(format)), &self.common), pages, out, report)

@@ -1,16 +1,18 @@
-//! The flags for fetching URLs, which every tool takes.
+//! The flags for fetching URLs, and for what pages link to.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use url::Url;
 
 use super::parse_size;
-use crate::web::{self, HostPattern, Mapping};
+use crate::grddl::{self, Agent, Reach};
+use crate::web::{self, Fetcher, HostPattern, Mapping};
 
 const LONGEST_TIME: Duration = Duration::from_secs(365 * 24 * 3600);
 
-/// How URLs are fetched.
+/// How URLs are fetched. Every tool takes these.
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Fetching URLs")]
 pub struct WebFlags {
@@ -64,6 +66,50 @@ impl WebFlags {
             ..defaults
         }
     }
+}
+
+/// What is fetched and applied for a page.
+#[derive(Args, Clone, Debug, Default)]
+pub struct LinkFlags {
+    /// Fetch what any page needs: GRDDL transformations, profiles and namespace documents, and JSON-LD contexts
+    #[arg(long)]
+    pub fetch: bool,
+
+    /// Apply this XSLT 1.0 stylesheet, which writes RDF, to every page; may be repeated
+    #[arg(long, value_name = "FILE.xsl", value_parser = parse_stylesheet)]
+    pub transform: Vec<Url>,
+
+    /// Stop a stylesheet that computes this long for one page [default: 10]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_timeout)]
+    pub xslt_timeout: Option<Duration>,
+}
+
+impl LinkFlags {
+    /// The settings for GRDDL. Without `--fetch`, it has this `reach`.
+    pub fn grddl(&self, reach: Reach) -> grddl::Options {
+        let defaults = grddl::Options::default();
+        grddl::Options {
+            reach: if self.fetch { Reach::AllPages } else { reach },
+            stylesheets: self.transform.clone(),
+            time_limit: self.xslt_timeout.unwrap_or(defaults.time_limit),
+            ..defaults
+        }
+    }
+
+    /// An agent with those settings and the tool's fetcher.
+    pub fn agent(&self, reach: Reach) -> Agent {
+        Agent::new(self.grddl(reach), Fetcher::installed().clone())
+    }
+}
+
+fn parse_stylesheet(text: &str) -> Result<Url, String> {
+    if let Some(url) = Url::parse(text).ok().filter(|url| web::is_web_url(url) || url.scheme() == "file") {
+        return Ok(url);
+    }
+    let path = std::fs::metadata(text).and_then(|_| std::path::absolute(text));
+    let path = path.map_err(|error| format!("cannot read it: {error}"))?;
+    // Parsing takes out `..` segments.
+    Url::from_file_path(path).ok().and_then(|url| Url::parse(url.as_str()).ok()).ok_or_else(|| "not a path".into())
 }
 
 /// Parses a time such as `2`, `0.5s` or `250ms`.

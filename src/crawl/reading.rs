@@ -12,7 +12,6 @@ use super::visit::Visit;
 use crate::extract::{Destination, Extraction};
 use crate::input::{Document, Notebook, PageFormat, PageReader, RawPage, XML_ENCODING_ERROR};
 use crate::markup::XML_ERROR;
-use crate::rdf;
 use crate::report::{Class, Kind, Note, Report};
 use crate::selection::Selection;
 use crate::tree::Window;
@@ -53,7 +52,10 @@ impl Reader {
         let outcome = self.read_any(&task, document, &mut findings, &mut traits, &mut notebook);
         let fate = match outcome {
             Ok(Ok(what)) => {
-                notebook.pass_on(&PART_LOST, report);
+                for note in notebook.into_notes() {
+                    let kind = if note.class == Class::Loss { &PART_LOST } else { note.kind };
+                    report.note(kind, note.position, note.message);
+                }
                 traits.set(Trait::Read, true);
                 Fate::new(&fate::FETCHED, format_args!("{what}, {} triples", findings.triples))
             }
@@ -84,13 +86,9 @@ impl Reader {
         notebook: &mut Notebook,
     ) -> io::Result<Outcome> {
         let has_moved = !task.via.is_empty() && task.role != Role::Listed;
-        let (source, mut stream) = document.open();
-        if rdf::is_rdf(&source, &mut stream) {
+        if document.is_rdf() {
             findings.see_also = if task.role == Role::Start { Role::Listed } else { Role::SeeAlso };
-            let options = rdf::ReadOptions { repair: true, ..rdf::ReadOptions::default() };
-            if let Some(reader) = rdf::Reader::open(&source, stream, None, &options, &mut notebook.report) {
-                reader.read_into(findings, &mut notebook.report)?;
-            }
+            document.read_rdf(findings, &mut notebook.report)?;
             if let Some(fate) = breakage(&notebook.losses()) {
                 return Ok(Err(fate));
             }

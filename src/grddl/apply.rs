@@ -1,55 +1,121 @@
-//! Runs the transformations that are built in. Nothing is fetched.
+//! A page's GRDDL result: finds its transformations by all four routes, and applies each in turn.
 
-use super::discovery::{Discovery, LinkKind};
-use super::known::{self, BuiltIn};
-use crate::extract::erdf::Erdf;
-use crate::extract::head::{Head, Part};
-use crate::extract::microformats::{Family, Microformats};
-use crate::extract::rdfa::Rdfa;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use url::Url;
+
+use super::agent::Agent;
+use super::built_ins::extractors_for;
+use super::discovery::{Discovery, Link, LinkKind};
+use super::faults::{self, FAILED, GRDDL_LIMIT, NOT_APPLIED};
+use super::known;
+use super::profiles::{self, Trail};
+use super::results::Input;
+use super::stylesheets::Author;
 use crate::extract::{Emitter, Extractor};
-use crate::rdf::Term;
-use crate::rdf::vocabulary::RDF_TYPE;
+use crate::rdf::vocabulary::RDF;
 use crate::report::{Class, Kind, Position};
 use crate::tree::limits::WINDOW_LIMIT;
-use crate::tree::{Attr, Tag, Window};
+use crate::tree::{Syntax, Window};
+use crate::web::public_form;
+
+/// How many profiles of a page are read, and how many stylesheets are applied to it.
+const FETCHED_LIMIT: usize = 16;
 
 static UNKNOWN_TRANSFORMATION: Kind = Kind::new(Class::Skip, "unknown-transformation");
 static NOT_BUILT_IN: Kind = Kind::new(Class::Hint, "transformation-not-built-in");
 
-/// The extractor that gives a page's GRDDL result, as far as our own extractors can.
+/// The extractor that gives a page's GRDDL result. By default it fetches nothing.
 ///
 /// A transformation must be named in the first window, since it has to see the whole page.
 #[derive(Default)]
 pub struct Grddl {
+    agent: Arc<Agent>,
+    trail: Trail,
     discovery: Discovery,
-    /// Those that the first window named, in order.
-    transformations: Vec<String>,
+    /// Those that the first window named, in order. `None` if the page is left alone.
+    links: Option<Vec<Link>>,
     extractors: Vec<Box<dyn Extractor>>,
 }
 
 impl Grddl {
-    fn find_transformations(&self, out: &mut Emitter<'_>) -> Vec<String> {
-        let links = self.discovery.links(out.address(), out.report).into_iter();
-        links.filter(|link| link.kind == LinkKind::Transformation).map(|link| link.url).collect()
+    /// An extractor that fetches what `agent` may.
+    pub fn new(agent: Arc<Agent>) -> Self {
+        Self { agent, trail: Trail::default(), discovery: Discovery::default(), links: None, extractors: Vec::new() }
     }
 
-    fn start_page(&mut self, out: &mut Emitter<'_>) {
-        self.transformations = self.find_transformations(out);
-        let (mut built_ins, mut first_unknown) = (Vec::new(), None);
-        for url in &self.transformations {
+    fn start_page(&mut self, window: &Window<'_>, out: &mut Emitter<'_>) {
+        (self.links, self.extractors) = (None, Vec::new());
+        let own = if self.trail.is_empty() { &self.agent.options.stylesheets[..] } else { &[] };
+        if self.discovery.is_empty() && own.is_empty() {
+            self.links = self.agent.options.applies_built_ins_anywhere.then(Vec::new);
+            return;
+        }
+        let may_fetch = !self.trail.is_empty() || self.agent.reaches(out.address());
+        let input = Input::new(window);
+        for url in own {
+            match window.is_whole() {
+                true => input.transform(&self.agent.stylesheets, url, Author::User { may_fetch }, out),
+                false => note_too_large(&NOT_APPLIED, &public_form(url), out),
+            }
+        }
+        if !may_fetch && !self.agent.options.applies_built_ins_anywhere {
+            return;
+        }
+        match is_rdf_xml(window) {
+            true if window.is_whole() => input.add_own_graph(out),
+            true => note_too_large(&NOT_APPLIED, &"the reading of RDF/XML (ntmerge does that)", out),
+            false => {}
+        }
+
+        let links = self.discovery.links(out.address(), out.report);
+        let transformations = self.transformations(&links, may_fetch, out);
+        let (mut built_ins, mut others) = (Vec::new(), Vec::new());
+        for url in &transformations {
             match known::built_in(url) {
                 Some(built_in) if built_ins.contains(&built_in) => {}
                 Some(built_in) => built_ins.push(built_in),
-                None => {
-                    out.report.note(&UNKNOWN_TRANSFORMATION, Position::Unknown, format_args!("{url} was not applied"));
-                    first_unknown.get_or_insert(url);
-                }
+                None => others.push(url),
             }
         }
-        if let Some(url) = first_unknown {
-            out.report.note(&NOT_BUILT_IN, Position::Unknown, format_args!("the transformation {url} is not built in"));
+        (self.links, self.extractors) = (Some(links), extractors_for(&built_ins));
+        if !may_fetch {
+            return note_unknown(&others, out);
         }
-        self.extractors = extractors_for(&built_ins);
+        for url in limited(others, "transformations", out) {
+            match Url::parse(url) {
+                Ok(_) if !window.is_whole() => note_too_large(&WINDOW_LIMIT, url, out),
+                Ok(url) => input.transform(&self.agent.stylesheets, &public_form(&url), Author::Stranger, out),
+                Err(error) => faults::note(&FAILED, format_args!("{url}: {error}"), out.report),
+            }
+        }
+    }
+
+    /// Those that the page names, and those that its profiles and namespace declare.
+    fn transformations(&self, links: &[Link], may_fetch: bool, out: &mut Emitter<'_>) -> BTreeSet<String> {
+        let named = links.iter().filter(|link| link.kind == LinkKind::Transformation);
+        let mut transformations: BTreeSet<_> = named.map(|link| link.url.clone()).collect();
+        let may_declare = |link: &&Link| {
+            may_fetch && matches!(link.kind, LinkKind::Profile | LinkKind::Namespace) && known::needs_reading(&link.url)
+        };
+        let nest: profiles::Nest = |agent, trail| Box::new(Self { trail, ..Self::new(agent) });
+        for link in limited(links.iter().filter(may_declare).collect(), "profiles", out) {
+            let declaration = profiles::declaration(&self.agent, link, &self.trail, nest);
+            transformations.extend(declaration.transformations.iter().cloned());
+            declaration.faults.iter().for_each(|(kind, message)| faults::note(kind, message, out.report));
+        }
+        transformations
+    }
+
+    fn note_late_links(&self, out: &mut Emitter<'_>) {
+        let Some(early) = &self.links else { return };
+        for link in self.discovery.links(out.address(), out.report) {
+            if link.kind == LinkKind::Transformation && early.binary_search(&link).is_err() {
+                let message = format_args!("{} was named too late to be applied", link.url);
+                out.report.note(&WINDOW_LIMIT, Position::Unknown, message);
+            }
+        }
     }
 }
 
@@ -61,64 +127,38 @@ impl Extractor for Grddl {
     fn extract(&mut self, window: &Window<'_>, out: &mut Emitter<'_>) {
         self.discovery.visit_for_transformations(window);
         if window.is_first() {
-            self.start_page(out);
+            self.start_page(window, out);
         } else if window.is_last() {
-            for url in
-                self.find_transformations(out).iter().filter(|url| self.transformations.binary_search(url).is_err())
-            {
-                out.report.note(
-                    &WINDOW_LIMIT,
-                    Position::Unknown,
-                    format_args!("{url} was named too late to be applied"),
-                );
-            }
+            self.note_late_links(out);
         }
         self.extractors.iter_mut().for_each(|extractor| out.delegate(extractor.as_mut()));
     }
 }
 
-/// The microformats share one extractor, so that an item is read once.
-fn extractors_for(built_ins: &[BuiltIn]) -> Vec<Box<dyn Extractor>> {
-    let (mut extractors, mut families) = (Vec::<Box<dyn Extractor>>::new(), Vec::new());
-    for built_in in built_ins {
-        match built_in {
-            BuiltIn::Erdf => extractors.push(Box::new(Erdf::forced())),
-            BuiltIn::Microformats(family) => families.push(*family),
-            BuiltIn::DublinCore => extractors.push(Box::new(Head::only(Part::DublinCore))),
-            BuiltIn::GeoUrl => extractors.push(Box::new(Head::only(Part::Geo))),
-            BuiltIn::CreativeCommons => {
-                families.push(Family::License);
-                extractors.push(Box::new(CreativeCommons));
-            }
-            BuiltIn::Rdfa => extractors.push(Box::<Rdfa>::default()),
-        }
-    }
-    if !families.is_empty() {
-        extractors.push(Box::new(Microformats::only(&families)));
-    }
-    extractors
+fn is_rdf_xml(window: &Window<'_>) -> bool {
+    let root = window.root().filter(|root| window.page().syntax == Syntax::Xml && root.local_name() == "RDF");
+    root.is_some_and(|root| root.resolve_prefix(root.name().split_once(':').map_or("", |name| name.0)) == Some(RDF))
 }
 
-/// `rel="cc-license"`, the forerunner of rel-license, which only this transformation reads.
-struct CreativeCommons;
-
-impl Extractor for CreativeCommons {
-    fn name(&self) -> &'static str {
-        "grddl"
+fn limited<T>(mut all: Vec<T>, what: &str, out: &mut Emitter<'_>) -> Vec<T> {
+    if all.len() > FETCHED_LIMIT {
+        let message = format_args!("the page has {} {what}, of which {FETCHED_LIMIT} are fetched", all.len());
+        faults::note(&GRDDL_LIMIT, message, out.report);
     }
+    all.truncate(FETCHED_LIMIT);
+    all
+}
 
-    fn extract(&mut self, window: &Window<'_>, out: &mut Emitter<'_>) {
-        let is_license = |rel: &str| rel.split_ascii_whitespace().any(|token| token.eq_ignore_ascii_case("cc-license"));
-        for link in
-            window.elements().filter(|element| matches!(element.tag(), Tag::A | Tag::Link) && !element.is_carried())
-        {
-            if link.attribute(Attr::Rel).is_some_and(is_license)
-                && let Some(license) = link.attribute(Attr::Href).and_then(|href| out.url(href, link))
-            {
-                let page = Term::Iri(out.address());
-                out.triple(page, RDF_TYPE, Term::Iri("http://web.resource.org/cc/Work"));
-                out.triple(page, "http://web.resource.org/cc/license", Term::Iri(&license));
-            }
-        }
+fn note_too_large(kind: &'static Kind, what: &dyn std::fmt::Display, out: &mut Emitter<'_>) {
+    faults::note(kind, format_args!("the page is larger than the --window, and {what} needs it whole"), out.report);
+}
+
+fn note_unknown(transformations: &[&String], out: &mut Emitter<'_>) {
+    for url in transformations {
+        out.report.note(&UNKNOWN_TRANSFORMATION, Position::Unknown, format_args!("{url} was not applied"));
+    }
+    if let Some(url) = transformations.first() {
+        let message = format_args!("the transformation {url} is not built in; --fetch applies it");
+        out.report.note(&NOT_BUILT_IN, Position::Unknown, message);
     }
 }

@@ -7,6 +7,19 @@ use crate::extract::microformats::Family;
 pub const DATA_VIEW: &str = "http://www.w3.org/2003/g/data-view";
 /// The namespace of the `transformation` attribute, and of the property.
 pub const NAMESPACE: &str = "http://www.w3.org/2003/g/data-view#";
+pub(super) const PROFILE_PROPERTY: &str = "http://www.w3.org/2003/g/data-view#profileTransformation";
+pub(super) const NAMESPACE_PROPERTY: &str = "http://www.w3.org/2003/g/data-view#namespaceTransformation";
+
+/// Profiles and namespaces that are everywhere and declare no transformation.
+const BARREN: &[&str] = &[
+    DATA_VIEW,
+    "http://www.w3.org/1999/xhtml/vocab",
+    "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "http://www.w3.org/1999/XSL/Transform",
+    "http://www.w3.org/2001/XMLSchema",
+    "http://www.w3.org/2000/svg",
+    "http://www.w3.org/1998/Math/MathML",
+];
 
 /// A transformation that one of our extractors stands in for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +36,8 @@ pub enum BuiltIn {
     CreativeCommons,
     /// RDFa.
     Rdfa,
+    /// The page of a profile.
+    ProfilePage,
 }
 
 struct Entry {
@@ -98,6 +113,11 @@ const KNOWN: &[Entry] = &[
         built_in: Some(BuiltIn::Rdfa),
     },
     Entry {
+        profiles: &[],
+        transformations: &["http://www.w3.org/2003/g/glean-profile"],
+        built_in: Some(BuiltIn::ProfilePage),
+    },
+    Entry {
         profiles: &["http://www.w3.org/2000/08/w3c-synd/"],
         transformations: &["http://www.w3.org/2000/08/w3c-synd/home2rss.xsl"],
         built_in: None,
@@ -108,6 +128,12 @@ const KNOWN: &[Entry] = &[
 pub fn transformation_of(profile: &str) -> Option<&'static str> {
     let entry = KNOWN.iter().find(|entry| entry.profiles.iter().any(|known| is_same(known, profile)))?;
     entry.transformations.first().copied()
+}
+
+/// Whether only the document of a profile or namespace can tell what it declares.
+pub(super) fn needs_reading(url: &str) -> bool {
+    let has_document = ["http:", "https:", "file:"].iter().any(|scheme| url.starts_with(scheme));
+    has_document && transformation_of(url).is_none() && !BARREN.iter().any(|barren| is_same(barren, url))
 }
 
 /// What stands in for a well-known transformation.

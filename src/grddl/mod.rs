@@ -1,16 +1,23 @@
 //! GRDDL: discovery and transformation.
 //!
 //! [`Discovery`] holds the rules for a page's links, and [`known`] the well-known profiles and
-//! transformations. Neither applies anything: [`Listing`] prints links, and [`Grddl`] runs the
-//! transformations that are built in.
+//! transformations. Neither applies anything: [`Listing`] prints links, and [`Grddl`] applies the
+//! transformations, fetching what its [`Agent`] may.
 
+mod agent;
 mod apply;
+mod built_ins;
 mod discovery;
+mod faults;
 pub mod known;
 mod listing;
+mod profiles;
+mod results;
 mod scan;
+mod stylesheets;
 mod tree;
 
+pub use agent::{Agent, Options, Reach};
 pub use apply::Grddl;
 pub use discovery::{Discovery, LINK_BYTES, Link, LinkKind};
 pub use listing::{LinkFinder, LinkOutput, Listing};

@@ -43,8 +43,8 @@ fn survey(page: &[u8]) -> Option<usize> {
     let (lower_case, mut text) = (Block::load(&[0x20; WIDTH], 0), Vec::new());
     for start in (0..page.len()).step_by(WIDTH) {
         let [first, last] = [1, 4].map(|offset| Block::load(page, start + offset) | lower_case);
-        let mut names =
-            (first.is(b'l') & last.is(b'k')) | (first.is(b'h') & last.is(b'd')) | (first.is(b'b') & last.is(b'e'));
+        let head_or_html = first.is(b'h') & (last.is(b'd') | last.is(b'l'));
+        let mut names = (first.is(b'l') & last.is(b'k')) | head_or_html | (first.is(b'b') & last.is(b'e'));
         if has_profile {
             names = names | first.is(b'a');
         }
@@ -52,7 +52,8 @@ fn survey(page: &[u8]) -> Option<usize> {
         while hits != 0 {
             let at = start + hits.trailing_zeros() as usize;
             hits &= hits - 1;
-            let Some(name) = ["link", "a", "head", "base"].into_iter().find(|name| opens(&page[at..], name)) else {
+            let Some(name) = ["link", "a", "head", "base", "html"].into_iter().find(|name| opens(&page[at..], name))
+            else {
                 continue;
             };
             let Some(length) = tag_length(&page[at..page.len().min(at + LONGEST_TAG)]) else { return Some(page.len()) };
@@ -63,6 +64,7 @@ fn survey(page: &[u8]) -> Option<usize> {
                     base_reach = base_reach.max(at + length);
                     false
                 }
+                "html" => text.contains(":transformation"),
                 "head" => text.contains("profile"),
                 _ => {
                     (has_profile && text.contains("transformation"))
@@ -141,7 +143,7 @@ fn read(page: &[u8]) -> Option<Discovery> {
     Some(discovery.into_inner())
 }
 
-/// Takes one start tag. `None` if a URL in it is not plain ASCII.
+/// Takes one start tag. `None` if a URL in it is not plain ASCII, or if the root names transformations.
 fn take(element: &Element<'_, '_>, is_head: bool, discovery: &mut Discovery) -> Option<()> {
     let attribute = |name| {
         let value = element.get_attribute(name)?;
@@ -157,6 +159,7 @@ fn take(element: &Element<'_, '_>, is_head: bool, discovery: &mut Discovery) -> 
             let profiles = plain(attribute("profile").unwrap_or_default())?;
             profiles.split_ascii_whitespace().for_each(|profile| discovery.add(Route::Profile, profile));
         }
+        ("html", _) if element.attributes().iter().any(|it| it.name().ends_with(":transformation")) => return None,
         ("base", Some(href)) => discovery.add_base(&plain(href)?),
         (name @ ("link" | "a"), Some(href)) => {
             let [rel, media_type, title] = &["rel", "type", "title"].map(|name| attribute(name).unwrap_or_default());

@@ -28,7 +28,8 @@ impl Discovery {
         let is_html = root.is(Tag::Html);
         let head = root.children().find(|node| is_html && node.is(Tag::Head));
         let profiles = head.filter(|head| !head.is_carried()).and_then(|head| head.attribute(Attr::Profile));
-        if !(is_xml || wants_rdf || self.has_profile() || profiles.is_some()) {
+        let transformations = root_transformations(root);
+        if !(is_xml || transformations.is_some() || wants_rdf || self.has_profile() || profiles.is_some()) {
             return;
         }
         if is_html
@@ -45,8 +46,13 @@ impl Discovery {
             if element.is_carried() {
                 continue;
             }
-            if is_xml && element == root {
-                self.add_root(root, &bases);
+            if element == root {
+                for reference in transformations.unwrap_or_default().split_ascii_whitespace() {
+                    bases.add(self, Route::TransformationAttribute, reference);
+                }
+                if is_xml {
+                    self.add_namespace(root);
+                }
             } else if Some(element) == head {
                 profiles
                     .unwrap_or_default()
@@ -59,19 +65,10 @@ impl Discovery {
         }
     }
 
-    fn add_root(&mut self, root: Node<'_>, bases: &XmlBases<'_>) {
+    fn add_namespace(&mut self, root: Node<'_>) {
         let prefix = root.name().split_once(':').map_or("", |(prefix, _)| prefix);
         if let Some(namespace) = root.resolve_prefix(prefix).filter(|&uri| uri != Namespace::Html.uri()) {
             self.add(Route::Namespace, namespace);
-        }
-        let declarations = root.attributes().filter(|attribute| attribute.value == known::NAMESPACE);
-        // Two such attributes would be one and the same, which is not well-formed.
-        let list = declarations
-            .filter_map(|attribute| attribute.name.strip_prefix("xmlns:"))
-            .take(8)
-            .find_map(|prefix| root.attribute_named(&format!("{prefix}:transformation")));
-        for reference in list.unwrap_or_default().split_ascii_whitespace() {
-            bases.add(self, Route::TransformationAttribute, reference);
         }
     }
 
@@ -83,6 +80,14 @@ impl Discovery {
             [Attr::Rel, Attr::Type, Attr::Title].map(|name| element.attribute(name).unwrap_or_default());
         Some(Anchor { is_link_element, rel, href, media_type, title })
     }
+}
+
+/// The value of `grddl:transformation`. It counts in HTML too, since XHTML is mostly served as that.
+fn root_transformations(root: Node<'_>) -> Option<&str> {
+    let declarations = root.attributes().filter(|attribute| attribute.value == known::NAMESPACE);
+    // Two such attributes would be one and the same, which is not well-formed.
+    let prefixes = declarations.filter_map(|attribute| attribute.name.strip_prefix("xmlns:"));
+    prefixes.take(8).find_map(|prefix| root.attribute_named(&format!("{prefix}:transformation")))
 }
 
 /// The `xml:base` of each open element that has one.

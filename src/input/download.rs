@@ -119,6 +119,26 @@ impl Document {
         Download::new(fetcher.get(request)?)?.into_document()
     }
 
+    /// Reads the file at a `file:` URL.
+    pub fn of_file(url: &Url) -> Result<Self, web::Error> {
+        let bytes = std::fs::read(url.to_file_path().map_err(|()| web::Error::BadUrl(url.to_string()))?)?;
+        Ok(Self { served: Served { url: url.clone(), media_type: MediaType::default(), link: String::new() }, bytes })
+    }
+
+    /// Whether it is RDF.
+    pub fn is_rdf(&self) -> bool {
+        let (source, mut stream) = self.open();
+        crate::rdf::is_rdf(&source, &mut stream)
+    }
+
+    /// Reads it as RDF.
+    pub fn read_rdf(&self, sink: &mut dyn crate::rdf::Sink, report: &mut crate::report::Report) -> io::Result<()> {
+        let (source, stream) = self.open();
+        let options = crate::rdf::ReadOptions { repair: true, ..Default::default() };
+        crate::rdf::Reader::open(&source, stream, None, &options, report)
+            .map_or(Ok(()), |reader| reader.read_into(sink, report).map(drop))
+    }
+
     /// The document as an input, for the readers of RDF.
     pub fn open(&self) -> (Source, Stream) {
         (Source::served(self.served.clone(), &self.bytes), Stream::plain(Cursor::new(self.bytes.clone())))

@@ -52,11 +52,8 @@ impl Notebook {
         self.notes.lock().0.iter().filter(|note| note.class == Class::Loss).cloned().collect()
     }
 
-    /// Repeats the notes in `report`, with `instead` as the kind of each loss.
-    pub(crate) fn pass_on(self, instead: &'static Kind, report: &mut Report) {
-        for note in std::mem::take(&mut self.notes.lock().0) {
-            report.note(if note.class == Class::Loss { instead } else { note.kind }, note.position, note.message);
-        }
+    pub(crate) fn into_notes(self) -> Vec<Note> {
+        std::mem::take(&mut self.notes.lock().0)
     }
 
     /// A note's message, with its line.

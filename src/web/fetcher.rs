@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::cache::Slot;
@@ -94,8 +95,8 @@ struct Shared {
     options: Options,
     guard: Arc<Guard>,
     transport: OnceLock<Transport>,
-    /// The final URLs of the documents that were asked for by name.
-    named_documents: Mutex<HashSet<Url>>,
+    /// The final URLs of the documents that were asked for by name, percent-decoded as addresses may be mended.
+    named_documents: Mutex<HashSet<Vec<u8>>>,
 }
 
 impl std::fmt::Debug for Fetcher {
@@ -136,12 +137,12 @@ impl Fetcher {
         }
     }
 
-    /// Whether a request by name has ended at `url`.
-    pub fn is_named_document(&self, url: &Url) -> bool {
-        self.named_documents().contains(url)
+    /// Whether a request by name has ended at this address.
+    pub fn is_named_document(&self, address: &str) -> bool {
+        self.named_documents().contains(&percent_decode_str(address).collect::<Vec<_>>())
     }
 
-    fn named_documents(&self) -> MutexGuard<'_, HashSet<Url>> {
+    fn named_documents(&self) -> MutexGuard<'_, HashSet<Vec<u8>>> {
         self.0.named_documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -161,7 +162,9 @@ impl Fetcher {
             }
             match self.step(&request)? {
                 Step::Arrived(response) => {
-                    self.named_documents().extend((request.standing == Standing::Named).then(|| response.url.clone()));
+                    if request.standing == Standing::Named {
+                        self.named_documents().insert(percent_decode_str(response.url.as_str()).collect());
+                    }
                     return Ok(response);
                 }
                 Step::Moved { to, .. } => request.url = to,

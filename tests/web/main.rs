@@ -10,10 +10,13 @@ mod support;
 mod cache;
 mod crawl;
 mod fetch;
+mod grddl;
 mod guard;
 mod politeness;
 mod server;
 mod state;
+mod suite;
+mod xslt;
 
 use support::Outcome;
 

@@ -1,0 +1,75 @@
+//! What a run may fetch for GRDDL, and what its threads share of that.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use url::Url;
+
+use super::profiles::Declaration;
+use super::stylesheets::Stylesheets;
+use crate::web::{Fetcher, Memo};
+use crate::xslt;
+
+/// The pages whose transformations, profiles and namespace documents are fetched.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Reach {
+    /// None.
+    #[default]
+    NoPage,
+    /// Those that the user named by URL.
+    NamedPages,
+    /// All.
+    AllPages,
+}
+
+/// The settings of an [`Agent`].
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The pages for which documents are fetched.
+    pub reach: Reach,
+    /// Whether pages out of reach still get the transformations that are built in.
+    pub applies_built_ins_anywhere: bool,
+    /// The user's own stylesheets, which are applied to every page.
+    pub stylesheets: Vec<Url>,
+    /// How long a stylesheet may compute for one page.
+    pub time_limit: Duration,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let (reach, time_limit) = (Reach::default(), xslt::TIME_LIMIT);
+        Self { reach, applies_built_ins_anywhere: true, stylesheets: Vec::new(), time_limit }
+    }
+}
+
+/// Fetches each profile and stylesheet once, for any number of [`Grddl`](super::Grddl) extractors.
+pub struct Agent {
+    pub(super) options: Options,
+    pub(super) fetcher: Fetcher,
+    pub(super) declarations: Memo<Arc<Declaration>>,
+    pub(super) stylesheets: Stylesheets,
+}
+
+impl Agent {
+    /// An agent that has fetched nothing yet.
+    pub fn new(options: Options, fetcher: Fetcher) -> Self {
+        options.stylesheets.iter().for_each(|url| fetcher.name(url));
+        let stylesheets = Stylesheets::new(fetcher.clone(), options.time_limit);
+        Self { options, fetcher, declarations: Memo::default(), stylesheets }
+    }
+
+    pub(super) fn reaches(&self, address: &str) -> bool {
+        match self.options.reach {
+            Reach::NoPage => false,
+            Reach::NamedPages => self.fetcher.is_named_document(address),
+            Reach::AllPages => true,
+        }
+    }
+}
+
+/// An agent that fetches nothing.
+impl Default for Agent {
+    fn default() -> Self {
+        Self::new(Options::default(), Fetcher::new(crate::web::Options { offline: true, ..Default::default() }))
+    }
+}
