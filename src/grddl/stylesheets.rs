@@ -20,6 +20,8 @@ use crate::xslt::{self, Processor};
 const DOCUMENT_LIMIT: usize = 64;
 /// A stylesheet that has run out of time or memory this often is not run again.
 const STRIKE_LIMIT: u32 = 3;
+/// How many such stylesheets are remembered.
+const STRUCK_LIMIT: usize = 1024;
 const XSLT_NAMESPACE: &[u8] = b"http://www.w3.org/1999/XSL/Transform";
 
 /// A document as libxslt gets it.
@@ -83,7 +85,11 @@ impl Stylesheets {
         let fail = |error: xslt::Error| {
             faults.push((faults::kind_of(&error), error.to_string()));
             if matches!(error, xslt::Error::TimeLimit(_) | xslt::Error::MemoryLimit) && author == Author::Stranger {
-                lock(&self.strikes).entry(url.clone()).or_insert((0, error)).0 += 1;
+                let mut strikes = lock(&self.strikes);
+                if strikes.len() >= STRUCK_LIMIT {
+                    strikes.clear();
+                }
+                strikes.entry(url.clone()).or_insert((0, error)).0 += 1;
             }
         };
         outcome.map_err(fail).ok()

@@ -44,6 +44,11 @@ impl Source {
         Self { name: path.to_string_lossy().into(), path: Some(path), in_folder, remote: None }
     }
 
+    /// Standard input, which is named `-`.
+    pub fn standard_input() -> Self {
+        Self { name: "-".into(), path: None, in_folder: None, remote: None }
+    }
+
     fn remote(url: &Url, remote: Remote) -> Self {
         Self { name: web::public_form(url).as_str().into(), path: None, in_folder: None, remote: Some(remote.into()) }
     }
@@ -64,7 +69,7 @@ impl Source {
                 Self::remote(&url, Remote { request, answer: OnceLock::new() })
             }
             Some(url) if url.scheme() == "file" => Self::file(url.to_file_path().unwrap_or(argument.into()), None),
-            _ if argument.as_os_str() == "-" => Self { name: "-".into(), path: None, in_folder: None, remote: None },
+            _ if argument.as_os_str() == "-" => Self::standard_input(),
             _ => Self::file(argument.into(), None),
         }
     }
@@ -171,7 +176,7 @@ impl Sources {
     pub fn with_fetcher(arguments: &[PathBuf], fetcher: &Fetcher) -> Self {
         let mut pending: Vec<_> = arguments.iter().rev().map(|path| Source::of_argument(path, fetcher)).collect();
         if pending.is_empty() {
-            pending.push(Source::of_argument(Path::new("-"), fetcher));
+            pending.push(Source::standard_input());
         }
         let policy = fetcher.options().policy;
         let is_folder = || policy == Policy::User && pending[0].path.as_deref().is_some_and(Path::is_dir);

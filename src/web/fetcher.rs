@@ -27,6 +27,8 @@ const NAMED_SIZE_LIMIT: u64 = 1 << 30;
 const EXPANSION: u64 = 100;
 /// An unwanted body of up to this size is read, so that its connection can be used again.
 const DRAINED: u64 = 16 << 10;
+/// Far more than can be between being fetched and being read.
+const RECENT_DOCUMENTS: usize = 4096;
 
 static INSTALLED: OnceLock<Fetcher> = OnceLock::new();
 
@@ -96,7 +98,8 @@ struct Shared {
     guard: Arc<Guard>,
     transport: OnceLock<Transport>,
     /// The final URLs of the documents that were asked for by name, percent-decoded as addresses may be mended.
-    named_documents: Mutex<HashSet<Vec<u8>>>,
+    /// When the first set is full, it replaces the second.
+    named_documents: Mutex<[HashSet<Vec<u8>>; 2]>,
 }
 
 impl std::fmt::Debug for Fetcher {
@@ -137,12 +140,21 @@ impl Fetcher {
         }
     }
 
-    /// Whether a request by name has ended at this address.
+    /// Whether a recent request by name has ended at this address.
     pub fn is_named_document(&self, address: &str) -> bool {
-        self.named_documents().contains(&percent_decode_str(address).collect::<Vec<_>>())
+        let key: Vec<_> = percent_decode_str(address).collect();
+        self.named_documents().iter().any(|documents| documents.contains(&key))
     }
 
-    fn named_documents(&self) -> MutexGuard<'_, HashSet<Vec<u8>>> {
+    fn remember_named(&self, url: &Url) {
+        let [recent, older] = &mut *self.named_documents();
+        if recent.len() >= RECENT_DOCUMENTS {
+            *older = std::mem::take(recent);
+        }
+        recent.insert(percent_decode_str(url.as_str()).collect());
+    }
+
+    fn named_documents(&self) -> MutexGuard<'_, [HashSet<Vec<u8>>; 2]> {
         self.0.named_documents.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -163,7 +175,7 @@ impl Fetcher {
             match self.step(&request)? {
                 Step::Arrived(response) => {
                     if request.standing == Standing::Named {
-                        self.named_documents().insert(percent_decode_str(response.url.as_str()).collect());
+                        self.remember_named(&response.url);
                     }
                     return Ok(response);
                 }

@@ -20,4 +20,4 @@ pub use guard::HostPattern;
 pub use mapping::Mapping;
 pub(crate) use memo::Memo;
 pub use message::{Accept, Request, Response, Standing, Step, is_web_url, public_form};
-pub(crate) use robots::{ROBOTS_LIMIT, Robots};
+pub use robots::{ROBOTS_LIMIT, Robots};

@@ -6,13 +6,14 @@ use std::time::Duration;
 use url::Url;
 
 /// How much of a robots.txt is read; section 2.5 asks for at least 500 KiB.
-pub(crate) const ROBOTS_LIMIT: usize = 512 << 10;
+pub const ROBOTS_LIMIT: usize = 512 << 10;
 
 /// What one site asks of one crawler. The default allows everything.
 #[derive(Debug, Default)]
-pub(crate) struct Robots {
+pub struct Robots {
     /// Patterns and whether they allow, in order of precedence.
     rules: Vec<(Box<str>, bool)>,
+    /// The pause that it asks for between requests.
     pub delay: Option<Duration>,
 }
 
