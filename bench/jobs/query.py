@@ -25,7 +25,7 @@ SELECTIVE = {
 EXHAUSTIVE = {
     "all, counted by predicate": "SELECT ?p (COUNT(DISTINCT ?s) AS ?n) { ?s ?p ?o } GROUP BY ?p",
     "all, joined": "SELECT (COUNT(*) AS ?n) { ?a ?p ?b . ?b ?q ?c }",
-    "all, sorted": "SELECT * { ?s ?p ?o } ORDER BY ?o",
+    "all, sorted": "SELECT ?s ?p { ?s ?p ?o } ORDER BY ?o",
 }
 
 

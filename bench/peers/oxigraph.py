@@ -1,5 +1,6 @@
 """Loads an N-Triples file into pyoxigraph and answers a query. Then, untimed, checks that our answer is the same."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,11 +11,11 @@ from pyoxigraph import QueryResultsFormat, QueryTriples, RdfFormat, Store
 
 
 def digest(lines: Iterable[bytes]) -> tuple[int, int]:
-    """The same for the same rows, in any order of rows and columns."""
+    """The same for the same rows, in any order of rows and columns, and with any labels on blank nodes."""
     count = total = 0
     for line in lines:
         count += 1
-        total += hash(tuple(sorted(line.rstrip(b"\n").split(b"\t"))))
+        total += hash(tuple(sorted(re.sub(rb"_:\w+", b"_:", line).rstrip(b"\n").split(b"\t"))))
     return count, total
 
 
@@ -31,7 +32,9 @@ with tempfile.TemporaryFile() as theirs:
     seconds = time.perf_counter() - started
 
     theirs.seek(0)
+    # It may repeat a constructed triple.
+    lines = set(theirs) if isinstance(answer, QueryTriples) else theirs
     with subprocess.Popen(["sparql-lite", query, path], stdout=subprocess.PIPE) as ours:
-        if (expected := digest(theirs)) != (actual := digest(ours.stdout or [])):
+        if (expected := digest(lines)) != (actual := digest(ours.stdout or [])):
             sys.exit(f"the answers differ: {expected[0]} rows from pyoxigraph, {actual[0]} from us")
 print("seconds", seconds, file=sys.stderr)
