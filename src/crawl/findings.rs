@@ -25,6 +25,9 @@ pub(super) struct Findings {
     pub entries: Entries,
     pub triples: u64,
     pub has_foaf: bool,
+    /// Whether it says whom somebody knows, or whom it is about, as a blogroll does not.
+    pub is_personal: bool,
+    pub has_links: bool,
     /// The role of the objects of `rdfs:seeAlso`.
     pub see_also: Role,
     /// The most bytes of entries. Past it, the sink fails with [`io::ErrorKind::QuotaExceeded`].
@@ -47,6 +50,8 @@ impl Findings {
             entries: Entries::new(),
             triples: 0,
             has_foaf: false,
+            is_personal: false,
+            has_links: false,
             see_also: Role::SeeAlso,
             limit: u64::MAX,
             label_seed: xxh3_128_with_seed(version, xxh3_64(graph.as_bytes())) as u64,
@@ -61,6 +66,7 @@ impl Findings {
     }
 
     pub fn link(&mut self, reference: &str, role: Role) -> io::Result<()> {
+        self.has_links = true;
         let url = Url::parse(reference).or_else(|_| Url::parse(&self.graph)?.join(reference));
         match url.as_ref().map(public_form) {
             Ok(url) if url.as_str().len() <= URL_LIMIT => {
@@ -75,10 +81,6 @@ impl Findings {
         let mut links = std::mem::take(&mut self.rss_links);
         links.retain(|(subject, _)| self.channels.contains(subject));
         links.iter().try_for_each(|(_, link)| self.link(link, Role::Site))
-    }
-
-    pub fn names_channels(&self) -> bool {
-        !self.channels.is_empty()
     }
 
     /// Blogrolls and FOAF files name channels too, but give neither their items nor a link of their own.
@@ -118,7 +120,9 @@ impl Findings {
             }
             _ => {}
         }
-        self.has_foaf |= matches!(quad.predicate.strip_prefix(FOAF), Some("knows" | "name" | "mbox" | "mbox_sha1sum"));
+        let property = quad.predicate.strip_prefix(FOAF);
+        self.is_personal |= matches!(property, Some("knows" | "primaryTopic"));
+        self.has_foaf |= matches!(property, Some("knows" | "name" | "mbox" | "mbox_sha1sum"));
         Ok(())
     }
 }

@@ -78,7 +78,11 @@ impl<'a> Ledger<'a> {
                 augmenter.map_or(Ok(()), |augmenter| augmenter.take_blogroll_line(&line))?;
                 self.sink.quad(&line.quad(&mut scratch))
             }
-            Entry::Link(link) => {
+            Entry::Link(mut link) => {
+                // A FOAF file at the start lists friends, not feeds.
+                if link.role == Role::Listed && traits.has(Trait::Foaf) {
+                    link.role = Role::SeeAlso;
+                }
                 self.augmenter.as_mut().map_or(Ok(()), |augmenter| augmenter.take_link(&task, &link))?;
                 if link.via.is_empty() || !self.frontier.has_begun() {
                     return self.frontier.push(&link);

@@ -12,6 +12,7 @@ use super::visit::Visit;
 use crate::extract::{Destination, Extraction};
 use crate::input::{Document, Notebook, PageFormat, PageReader, RawPage, XML_ENCODING_ERROR};
 use crate::markup::XML_ERROR;
+use crate::rdf;
 use crate::report::{Class, Kind, Note, Report};
 use crate::selection::Selection;
 use crate::tree::Window;
@@ -86,9 +87,8 @@ impl Reader {
         notebook: &mut Notebook,
     ) -> io::Result<Outcome> {
         let has_moved = !task.via.is_empty() && task.role != Role::Listed;
-        if document.is_rdf() {
-            findings.see_also = if task.role == Role::Start { Role::Listed } else { Role::SeeAlso };
-            document.read_rdf(findings, &mut notebook.report)?;
+        findings.see_also = if task.role == Role::Start { Role::Listed } else { Role::SeeAlso };
+        if rdf::Reader::read_document(document, findings, &mut notebook.report)? {
             if let Some(fate) = breakage(&notebook.losses()) {
                 return Ok(Err(fate));
             }
@@ -97,7 +97,8 @@ impl Reader {
             traits.set(Trait::MovedFeed, is_feed && has_moved);
             traits.set(Trait::Blogroll, !is_feed && task.role == Role::Start);
             traits.set(Trait::RdfNotRss, !is_feed && task.role == Role::Listed);
-            let is_foaf = findings.has_foaf && !is_feed && !(task.role == Role::Start && findings.names_channels());
+            let is_blogroll = task.role == Role::Start && findings.has_links && !findings.is_personal;
+            let is_foaf = findings.has_foaf && !is_feed && !is_blogroll;
             traits.set(Trait::Foaf, is_foaf);
             return Ok(Ok(if is_feed {
                 "RSS 1.0"

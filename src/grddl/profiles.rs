@@ -5,6 +5,7 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use memchr::memmem;
 use url::Url;
 
 use super::agent::Agent;
@@ -14,7 +15,7 @@ use super::known;
 use super::stylesheets::Faults;
 use crate::extract::{Destination, Extraction, Extractor};
 use crate::input::{Document, Notebook, PageReader};
-use crate::rdf::{Quad, Sink, Term};
+use crate::rdf::{Quad, Reader, Sink, Term};
 use crate::report::Report;
 use crate::tree::Window;
 use crate::web::{Accept, Request, public_form};
@@ -86,25 +87,31 @@ fn read(agent: &Agent, link: &Link, grddl: Box<dyn Extractor>) -> Declaration {
         transformations: BTreeSet::new(),
     };
     let mut notebook = Notebook::new(&Report::default());
-    let is_rdf = document.is_rdf();
-    // RDF/XML may name transformations of its own.
-    let is_plain_rdf = is_rdf && memchr::memmem::find(&document.bytes, b":transformation").is_none();
-    let page = document.page().ok().filter(|_| !is_plain_rdf);
-    let mut outcome =
-        if is_rdf || page.is_none() { document.read_rdf(&mut reader, &mut notebook.report) } else { Ok(()) };
-    if let Some(page) = page {
-        let mut extraction = Extraction::new(vec![grddl]);
-        let visitor = &mut |window: &Window<'_>, report: &mut Report| {
-            extraction.run(window, Destination::Triples(&mut reader), report)
-        };
-        outcome = outcome.and(PageReader::default().read(page, visitor, &mut notebook.report));
-    }
+    let outcome = read_result(&document, grddl, &mut reader, &mut notebook.report);
     let losses = notebook.losses().into_iter().filter(|loss| !faults::is_fault(loss.kind));
     let mut faults: Faults = losses.take(1).map(|loss| unreadable(&Notebook::describe(&loss))).collect();
     faults.extend(outcome.err().map(|error| (&GRDDL_LIMIT, format!("{}: {error}", link.url))));
     let notes = notebook.into_notes().into_iter().filter(|note| faults::is_fault(note.kind));
     faults.extend(notes.take(NESTED_LIMIT).map(|note| (note.kind, format!("for {}: {}", link.url, note.message))));
     Declaration { transformations: reader.transformations, faults }
+}
+
+/// Gives `sink` the GRDDL result of `document`.
+fn read_result(
+    document: &Document,
+    grddl: Box<dyn Extractor>,
+    sink: &mut dyn Sink,
+    report: &mut Report,
+) -> io::Result<()> {
+    // RDF/XML may name transformations of its own.
+    if Reader::read_document(document, sink, report)? && memmem::find(&document.bytes, b":transformation").is_none() {
+        return Ok(());
+    }
+    let Ok(page) = document.page() else { return Ok(()) };
+    let mut extraction = Extraction::new(vec![grddl]);
+    let visitor =
+        &mut |window: &Window<'_>, report: &mut Report| extraction.run(window, Destination::Triples(sink), report);
+    PageReader::default().read(page, visitor, report)
 }
 
 struct DeclarationReader {

@@ -12,7 +12,7 @@ use crate::extract::Emitter;
 use crate::input::{Document, MediaType, Notebook, Served};
 use crate::markup::{MarkupWriter, Style};
 use crate::rdf::iri::{self, Base};
-use crate::rdf::{Format, Quad, Sink, Term};
+use crate::rdf::{Format, Quad, Reader, Sink, Term};
 use crate::report::{Class, Report};
 use crate::tree::{Attr, Syntax, Visitor, Window};
 
@@ -71,11 +71,14 @@ impl<'w> Input<'w> {
 /// Merges a graph in any format of RDF. Its blank nodes are shared with no other `scope`.
 fn add_graph(bytes: Vec<u8>, base: &str, scope: &str, out: &mut Emitter<'_>, faults: &mut Faults) {
     let Ok(url) = Url::parse(base) else { return faults.push((&FAILED, format!("{base} cannot be a base"))) };
-    let media_type = MediaType::parse(Format::RdfXml.media_type().as_bytes());
+    let is_xml = bytes.trim_ascii_start().starts_with(b"<") && memchr::memmem::find(&bytes, b"xmlns").is_some();
+    let media_type = MediaType::parse(if is_xml { Format::RdfXml } else { Format::Turtle }.media_type().as_bytes());
     let document = Document { served: Served { url, media_type, link: String::new() }, bytes };
     let mut notebook = Notebook::new(out.report);
     let mut merge = Merge { scope, numbers: HashMap::new(), out };
-    document.read_rdf(&mut merge, &mut notebook.report).expect("merging does not fail");
+    if !Reader::read_document(&document, &mut merge, &mut notebook.report).expect("merging does not fail") {
+        faults.push((&FAILED, "its output is not RDF".into()));
+    }
     for note in notebook.into_notes() {
         let kind = if note.class == Class::Loss { &FAILED } else { note.kind };
         faults.push((kind, format!("in the RDF, {}", Notebook::describe(&note))));

@@ -47,7 +47,7 @@ impl Served {
         let first = lines.next().unwrap_or_default().trim();
         match crate::rdf::Line::scan(&format!("{first}\n")) {
             Some(line) if line.graph().is_some() => "nq".into(),
-            None if extension.starts_with('n') && Content::of(start) == Content::Rdf => String::new(),
+            None if extension.starts_with('n') && !first.is_empty() => String::new(),
             _ => extension,
         }
     }
@@ -123,20 +123,6 @@ impl Document {
     pub fn of_file(url: &Url) -> Result<Self, web::Error> {
         let bytes = std::fs::read(url.to_file_path().map_err(|()| web::Error::BadUrl(url.to_string()))?)?;
         Ok(Self { served: Served { url: url.clone(), media_type: MediaType::default(), link: String::new() }, bytes })
-    }
-
-    /// Whether it is RDF.
-    pub fn is_rdf(&self) -> bool {
-        let (source, mut stream) = self.open();
-        crate::rdf::is_rdf(&source, &mut stream)
-    }
-
-    /// Reads it as RDF.
-    pub fn read_rdf(&self, sink: &mut dyn crate::rdf::Sink, report: &mut crate::report::Report) -> io::Result<()> {
-        let (source, stream) = self.open();
-        let options = crate::rdf::ReadOptions { repair: true, ..Default::default() };
-        crate::rdf::Reader::open(&source, stream, None, &options, report)
-            .map_or(Ok(()), |reader| reader.read_into(sink, report).map(drop))
     }
 
     /// The document as an input, for the readers of RDF.

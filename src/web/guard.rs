@@ -1,6 +1,7 @@
 //! Which hosts a request may reach: any public address, and the others only by the user's word.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 use std::sync::{PoisonError, RwLock};
@@ -77,28 +78,30 @@ impl FromStr for HostPattern {
     }
 }
 
-/// Knows the hosts that the user vouched for. Its memory grows with their number.
+/// Knows the hosts that the user vouched for. It takes some 20 bytes for each.
 #[derive(Debug, Default)]
 pub(super) struct Guard {
     allowed: Vec<HostPattern>,
-    named: RwLock<HashSet<(String, u16)>>,
+    /// Hashes under a secret key, since a list of starts may name millions of hosts.
+    named: RwLock<HashSet<u64>>,
+    key: RandomState,
 }
 
 impl Guard {
     pub fn new(allowed: Vec<HostPattern>) -> Self {
-        Self { allowed, named: RwLock::default() }
+        Self { allowed, ..Self::default() }
     }
 
     pub fn name(&self, url: &Url) {
         let (Some(host), Some(port)) = (url.host_str(), url.port_or_known_default()) else { return };
         let mut named = self.named.write().unwrap_or_else(PoisonError::into_inner);
-        named.insert((host.to_owned(), port));
+        named.insert(self.key.hash_one((host, port)));
     }
 
     /// Whether this host and port may have any address.
     pub fn trusts(&self, host: &str, port: u16) -> bool {
         self.allowed.iter().any(|pattern| pattern.covers(host, port))
-            || self.named.read().unwrap_or_else(PoisonError::into_inner).contains(&(host.to_owned(), port))
+            || self.named.read().unwrap_or_else(PoisonError::into_inner).contains(&self.key.hash_one((host, port)))
     }
 
     /// Refuses what can be refused without a look-up, so that the cache gives away no more than the network.

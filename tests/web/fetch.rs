@@ -81,6 +81,7 @@ fn content_decides_when_the_type_is_vague_or_wrong() {
         "@prefix u: <urn:> .\nu:s u:p 'o' .",
         TRIPLE,
         "<urn:s> <urn:p> \"o\" <urn:g> .\n",
+        "<#ignored> { <urn:s> <urn:p> 'o' }",
         "@prefix u: <urn:> .\nu:g { u:s u:p 'o' }",
         "<r:RDF xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#' xmlns:u='urn:'><r:Description r:about='urn:s' u:p='o'/></r:RDF>",
     ];
@@ -102,11 +103,16 @@ fn content_decides_when_the_type_is_vague_or_wrong() {
 fn the_served_type_and_charset_decide_how_a_page_is_read() {
     let server = Server::new(|request| match &*request.path {
         "/koi" => Reply::ok("text/html; charset=koi8-r", b"<meta charset=utf-8><p>\xC4\xC1"),
+        "/koi.rdf" => Reply::ok(
+            "application/rdf+xml; charset=koi8-r",
+            b"<r:RDF xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#'><r:Bag r:value='\xC4\xC1'/></r:RDF>",
+        ),
         "/declared" => Reply::ok(HTML, "<?xml version='1.0'?><P/>x"),
         "/forged" => Reply::ok(HTML, "?page http://other.invalid/ 00000000000000000000000000000000 html\n(p\n)p\n"),
         _ => Reply::ok("application/json", "{\"a\": 1}"),
     });
     assert_holds(&run("soup2xml", &[&server.url("/koi")]).ok(), "<p>да</p>");
+    assert_holds(&run("ntmerge", &[&server.url("/koi.rdf")]).ok(), "\"да\"");
     assert_holds(&run("soup2xml", &[&server.url("/declared")]).ok(), "<p>x</p>");
     assert!(run("pyx", &[&server.url("/forged")]).ok().starts_with(&format!("?page {}", server.url("/forged"))));
     assert_lost(run("soup2xml", &[&server.url("/data")]), "this is JSON");

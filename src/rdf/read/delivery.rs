@@ -20,6 +20,8 @@ pub(super) struct Input {
     pub name: Arc<str>,
     pub format: Format,
     pub base: Option<Base>,
+    /// The encoding that a server gave it. It counts for XML, since the other formats are always UTF-8.
+    pub charset: Option<&'static Encoding>,
     /// What sets its blank nodes apart from those of other inputs.
     pub scope: Option<String>,
     pub repair: bool,

@@ -5,6 +5,7 @@
 
 mod context;
 mod delivery;
+mod document;
 mod line;
 mod mend;
 mod ntriples;
@@ -37,7 +38,7 @@ use self::text::{Chunk, Text};
 use self::tokens::Repairs;
 use super::iri::Base;
 use super::{Format, Sink};
-use crate::input::{Source, Sources, Stream};
+use crate::input::{Served, Source, Sources, Stream};
 use crate::report::{Class, Kind, Position, Report};
 
 /// A line or statement that breaks its format's rules.
@@ -141,36 +142,43 @@ impl Reader {
             Verdict::Text => return refuse(source, "text", report),
             Verdict::Other(what) => return refuse(source, what, report),
         };
-        let has_base = options.base.is_some() || !matches!(format, Some(Format::NTriples | Format::NQuads));
-        let base = has_base.then(|| source.address(options.base.as_deref())).flatten();
-        let input = Input::new(format.unwrap_or(Format::NQuads), base.as_deref(), scope, options, report);
+        let input = Input::of_source(source, format, scope, options, report);
         let may_stall = !source.path.as_deref().is_some_and(Path::is_file);
-        let mut reader = Self::start(stream, may_stall, input, options, report);
-        if format.is_none() {
-            let named_base = options.base.as_deref().and_then(Base::new);
-            reader.syntax = Syntax::Lines(Some(Guess::new(Context::new(named_base.as_ref()))));
+        Some(Self::start(stream, may_stall, input, options, report).guessing(format.is_none(), source, options))
+    }
+
+    /// Watches for Turtle if the format is unknown.
+    fn guessing(mut self, is_unknown: bool, source: &Source, options: &ReadOptions) -> Self {
+        if is_unknown {
+            let named_base = source.answer().map(Served::address).or_else(|| options.base.clone());
+            self.syntax =
+                Syntax::Lines(Some(Guess::new(Context::new(named_base.as_deref().and_then(Base::new).as_ref()))));
         }
-        Some(reader)
+        self
     }
 
     fn start(stream: Stream, may_stall: bool, input: Input, options: &ReadOptions, report: &Report) -> Self {
-        let (input, stop) = (Arc::new(input), Stop::default());
-        let (text, syntax) = if input.format == Format::RdfXml {
+        let stop = Stop::default();
+        if input.format == Format::RdfXml {
             // The XML parser pushes and we are pulled, so it gets a thread, which sends canonical lines.
-            let ((sender, relay), input, report) = (Relay::new(stop.clone()), input.clone(), report.fork());
-            let parser = thread::spawn(move || rdfxml::read(stream, &input, sender, report));
-            (Text::new(relay, usize::MAX), Syntax::Converted(Some(parser)))
-        } else {
-            let text = match may_stall {
-                true => Text::new(Relay::of_stream(stream, stop.clone()), options.line_limit),
-                false => Text::new(stream, options.line_limit),
-            };
-            match input.format {
-                Format::Turtle | Format::TriG => (text, Syntax::Statements(Context::new(input.base.as_ref()), 0)),
-                _ => (text, Syntax::Lines(None)),
-            }
+            let ((sender, relay), input, report) = (Relay::new(stop.clone()), Arc::new(input), report.fork());
+            let own = input.clone();
+            let syntax = Syntax::Converted(Some(thread::spawn(move || rdfxml::read(stream, &own, sender, report))));
+            return Self { input, text: Text::new(relay, usize::MAX), syntax, rejects: options.rejects.clone(), stop };
+        }
+        let text = match may_stall {
+            true => Text::new(Relay::of_stream(stream, stop.clone()), options.line_limit),
+            false => Text::new(stream, options.line_limit),
         };
-        Self { input, text, syntax, rejects: options.rejects.clone(), stop }
+        Self::of_text(text, input, stop, options)
+    }
+
+    fn of_text(text: Text, input: Input, stop: Stop, options: &ReadOptions) -> Self {
+        let syntax = match input.format {
+            Format::Turtle | Format::TriG => Syntax::Statements(Context::new(input.base.as_ref()), 0),
+            _ => Syntax::Lines(None),
+        };
+        Self { input: Arc::new(input), text, syntax, rejects: options.rejects.clone(), stop }
     }
 
     /// What reports call this input.
@@ -238,11 +246,26 @@ impl Reader {
 }
 
 impl Input {
+    /// An unknown format starts out as N-Quads.
+    fn of_source(
+        source: &Source,
+        format: Option<Format>,
+        scope: Option<u64>,
+        options: &ReadOptions,
+        report: &Report,
+    ) -> Self {
+        let has_base = options.base.is_some() || !matches!(format, Some(Format::NTriples | Format::NQuads));
+        let base = has_base.then(|| source.address(options.base.as_deref())).flatten();
+        let charset = source.answer().and_then(|served| served.media_type.charset);
+        Self { charset, ..Self::new(format.unwrap_or(Format::NQuads), base.as_deref(), scope, options, report) }
+    }
+
     fn new(format: Format, base: Option<&str>, scope: Option<u64>, options: &ReadOptions, report: &Report) -> Self {
         Self {
             name: report.origin.source.clone(),
             format,
             base: base.and_then(Base::mended),
+            charset: None,
             scope: scope.map(|number| number.to_string()),
             repair: options.repair && !report.is_strict(),
             line_limit: options.line_limit,

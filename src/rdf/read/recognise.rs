@@ -60,6 +60,7 @@ pub(super) fn judge(stream: &mut Stream, named: Option<Format>) -> Verdict {
         (Content::Pyx, _) => Verdict::Other("PYX (html2rdf reads that)"),
         (Content::Rdf, _) => Verdict::Statements,
         _ if Content::of(text.as_bytes()) == Content::Rdf => Verdict::Statements,
+        _ if opens_with_iri(text) => Verdict::Statements,
         _ if is_json(text) => Verdict::Other("JSON"),
         (_, Some(Format::Dot)) => Verdict::Other("a Graphviz drawing"),
         _ => Verdict::Text,
@@ -74,6 +75,14 @@ fn opens_with_tag(text: &str, is_named_as_text: bool) -> bool {
         || name == "html"
         || tag[name.len()..].contains("xmlns")
         || (!is_named_as_text && name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && text.contains("</"))
+}
+
+/// Turtle may open with a subject that no tag could be, such as `<>`, `<#me>` or `<http://…>`.
+fn opens_with_iri(text: &str) -> bool {
+    let inner = text.strip_prefix('<').and_then(|rest| rest.split_once('>')).map(|(inner, _)| inner);
+    inner.is_some_and(|iri| {
+        (iri.is_empty() || iri.contains('#') || iri.contains("://")) && !iri.contains(|c: char| c <= ' ' || c == '<')
+    })
 }
 
 fn is_json(text: &str) -> bool {

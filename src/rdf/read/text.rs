@@ -46,7 +46,7 @@ impl Chunk {
     fn spare(&mut self, size: usize) -> &mut [u8] {
         if self.buffer.is_empty() {
             // Untouched pages cost a small input nothing.
-            self.buffer = vec![0; BLOCK_SIZE + BLOCK_SIZE / 8];
+            self.buffer = vec![0; size + size / 8];
         }
         self.buffer.resize(self.buffer.len().max(self.length + size), 0);
         &mut self.buffer[self.length..self.length + size]
@@ -72,6 +72,7 @@ pub(super) fn count_lines(bytes: &[u8]) -> u64 {
 pub(super) struct Text {
     reader: Box<dyn Read + Send>,
     limit: usize,
+    read_size: usize,
     /// What was read past the end of the last block.
     carry: Vec<u8>,
     line: u64,
@@ -83,7 +84,20 @@ pub(super) struct Text {
 impl Text {
     pub(super) fn new(reader: impl Read + Send + 'static, limit: usize) -> Self {
         let reader = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
-        Self { reader: Box::new(reader), limit, carry: Vec::new(), line: 1, ended: false, line_end: None }
+        Self {
+            reader: Box::new(reader),
+            limit,
+            read_size: BLOCK_SIZE,
+            carry: Vec::new(),
+            line: 1,
+            ended: false,
+            line_end: None,
+        }
+    }
+
+    /// Sizes the buffer for a text that is about this long.
+    pub(super) fn of_length(self, length: usize) -> Self {
+        Self { read_size: length.clamp(1 << 10, BLOCK_SIZE), ..self }
     }
 
     /// Fills `chunk` with lines that end in a line feed; with none at the end of the input.
@@ -179,7 +193,7 @@ impl Text {
             // The line as it is read, unescaped, in canonical form, and relabelled.
             room(4 * chunk.length)?;
         }
-        match self.reader.read(chunk.spare(BLOCK_SIZE)) {
+        match self.reader.read(chunk.spare(self.read_size)) {
             Ok(count @ 1..) => chunk.length += count,
             Ok(0) => {
                 self.ended = true;

@@ -1,17 +1,17 @@
 //! The grammar of RDF 1.1 XML Syntax, section 7.2, with a frame for each open element.
 
-use std::io::{self, Write};
+use std::io;
 use std::rc::Rc;
 
 use hashbrown::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Outlet;
 use super::literal::XmlLiteral;
 use super::names::{Name, Names, is_declaration};
 use crate::markup::names::is_ncname;
 use crate::rdf::iri::{self, Base};
 use crate::rdf::read::delivery::Input;
-use crate::rdf::read::relay::Sender;
 use crate::rdf::read::text::{BLOCK_SIZE, describe_limit};
 use crate::rdf::read::tokens::{describe_iri, excerpt};
 use crate::rdf::read::{BAD_LINE, LINE_LIMIT};
@@ -92,7 +92,7 @@ struct Attributes<'w> {
 
 pub(super) struct Grammar<'a> {
     input: &'a Input,
-    sender: Sender,
+    outlet: &'a mut dyn Outlet,
     frames: Vec<Frame>,
     names: Names,
     ids: HashSet<u64>,
@@ -152,16 +152,16 @@ impl Visitor for Grammar<'_> {
             }
         }
         if self.text.len() > BLOCK_SIZE {
-            self.sender.ask_for_room(4 * self.text.len());
+            self.outlet.ask_for_room(4 * self.text.len());
         }
         if self.unconfirmed.is_none() { self.send_over(0) } else { Ok(()) }
     }
 }
 
 impl<'a> Grammar<'a> {
-    pub(super) fn new(input: &'a Input, sender: Sender) -> Self {
+    pub(super) fn new(input: &'a Input, outlet: &'a mut dyn Outlet) -> Self {
         let (frames, names, ids, text, lines) = Default::default();
-        Self { input, sender, frames, names, ids, anonymous: 0, text, lines, unconfirmed: None }
+        Self { input, outlet, frames, names, ids, anonymous: 0, text, lines, unconfirmed: None }
     }
 
     /// Sends the last lines, but not a value that may have been cut short.
@@ -172,7 +172,7 @@ impl<'a> Grammar<'a> {
 
     fn send_over(&mut self, size: usize) -> io::Result<()> {
         if self.lines.len() > size {
-            self.sender.write_all(&self.lines)?;
+            self.outlet.send(&self.lines)?;
             self.lines.clear();
             self.lines.shrink_to(BLOCK_SIZE);
         }
