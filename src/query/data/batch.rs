@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::query::flow::Cancel;
 use crate::query::store::record::{Fields, push_field, push_number, take_number};
@@ -12,6 +12,8 @@ const PASSED: usize = 0;
 const GRAPH: usize = 1;
 const PAGES: usize = 2;
 const FIRST_LEAF: usize = 3;
+
+const GATHERED_BYTES: usize = 512 << 10;
 
 pub(crate) enum Event<'a> {
     /// This many more triples have been read.
@@ -63,6 +65,8 @@ pub(super) struct Outbox<'a> {
     batches: SyncSender<Vec<u8>>,
     /// If the engine may stop early, a worker awaits its word, lest it block on a stalled input instead.
     receipts: Option<Mutex<Receiver<()>>>,
+    gathered: Mutex<Vec<u8>>,
+    may_gather: AtomicBool,
     is_closed: &'a AtomicBool,
     cancel: &'a Cancel,
 }
@@ -75,23 +79,52 @@ impl<'a> Outbox<'a> {
         cancel: &'a Cancel,
     ) -> (Self, Receiver<Vec<u8>>, SyncSender<()>) {
         let ((batches, inbox), (confirm, receipts)) = (sync_channel(4), sync_channel(1));
-        (Self { batches, receipts: awaits.then(|| Mutex::new(receipts)), is_closed, cancel }, inbox, confirm)
+        (
+            Self {
+                batches,
+                gathered: Mutex::default(),
+                may_gather: false.into(),
+                receipts: awaits.then(|| Mutex::new(receipts)),
+                is_closed,
+                cancel,
+            },
+            inbox,
+            confirm,
+        )
+    }
+
+    /// Says whether batches may wait for more, as they can while the input is one that never stalls.
+    /// Waking the engine for each block would hold up all workers, since they take turns.
+    pub(super) fn set_gathering(&self, may_gather: bool) {
+        self.may_gather.store(may_gather, Ordering::Relaxed);
+    }
+
+    /// Fails if the query has ended, whether or not there is anything to send.
+    fn send(&self, batch: Vec<u8>) -> io::Result<()> {
+        self.cancel.check()?;
+        let is_confirmed = |receipts| lock::<Receiver<()>>(receipts).recv().is_ok();
+        let is_taken = |batch| self.batches.send(batch).is_ok() && self.receipts.as_ref().is_none_or(is_confirmed);
+        if self.is_closed.load(Ordering::Relaxed) || !(batch.is_empty() || is_taken(batch)) {
+            return Err(io::Error::other("the query needs no more input"));
+        }
+        Ok(())
     }
 }
 
 impl Write for &Outbox<'_> {
     fn write(&mut self, batch: &[u8]) -> io::Result<usize> {
-        self.cancel.check()?;
-        let is_confirmed =
-            |receipts: &Mutex<Receiver<()>>| receipts.lock().unwrap_or_else(PoisonError::into_inner).recv().is_ok();
-        let is_taken = || self.batches.send(batch.to_vec()).is_ok() && self.receipts.as_ref().is_none_or(is_confirmed);
-        if self.is_closed.load(Ordering::Relaxed) || !(batch.is_empty() || is_taken()) {
-            return Err(io::Error::other("the query needs no more input"));
-        }
-        Ok(batch.len())
+        let mut gathered = lock(&self.gathered);
+        gathered.extend_from_slice(batch);
+        let may_wait =
+            self.may_gather.load(Ordering::Relaxed) && self.receipts.is_none() && gathered.len() < GATHERED_BYTES;
+        self.send(if may_wait { Vec::new() } else { std::mem::take(&mut gathered) }).map(|()| batch.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        self.send(std::mem::take(&mut lock(&self.gathered)))
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

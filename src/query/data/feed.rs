@@ -189,14 +189,17 @@ impl Reading<'_> {
         self.count += 1;
         let mut reader = Reader::open(&source, stream, self.relabels.then_some(self.count), &options, report);
         let size = source.path.and_then(|path| path.metadata().ok()).filter(|metadata| metadata.is_file());
-        let workers = if size.is_some_and(|size| size.len() < PARALLEL_BYTES) {
+        let workers = if size.as_ref().is_some_and(|size| size.len() < PARALLEL_BYTES) {
             1
         } else {
             self.options.jobs.clamp(1, MOST_RDF_WORKERS)
         };
         // Each worker counts its own references to the graph's name.
         let collector = |_| Collector::new(self.matcher, graph.as_deref().map(Arc::from), self.outbox);
-        rdf::read_parallel(&mut |_| reader.take(), &mut (0..workers).map(collector).collect::<Vec<_>>(), report)
+        self.outbox.set_gathering(size.is_some());
+        rdf::read_parallel(&mut |_| reader.take(), &mut (0..workers).map(collector).collect::<Vec<_>>(), report)?;
+        self.outbox.set_gathering(false);
+        self.outbox.flush()
     }
 
     /// Text that is neither markup nor an archive is left to the RDF reader, which says what is wrong with it.
