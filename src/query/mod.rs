@@ -137,6 +137,16 @@ impl Query {
         matches!(self.program.output, Output::Triples(_))
     }
 
+    /// Puts these graphs in place of those after `FROM` and `FROM NAMED`, as the SPARQL Protocol may.
+    pub(crate) fn set_graphs(&mut self, default: Vec<oxrdf::NamedNode>, named: Vec<oxrdf::NamedNode>) {
+        self.from = Some(QueryDataset { default, named: Some(named) });
+    }
+
+    /// The IRIs after `FROM` and `FROM NAMED`.
+    pub(crate) fn graphs(&self) -> impl Iterator<Item = &oxrdf::NamedNode> {
+        self.from.iter().flat_map(|from| from.default.iter().chain(from.named.iter().flatten()))
+    }
+
     /// The plan, for a person.
     pub fn explain(&self) -> String {
         explain::explain(&self.program, &self.variables)

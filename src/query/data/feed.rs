@@ -51,7 +51,7 @@ impl<'a> Feed<'a> {
     pub(crate) fn open(query: &'a Query, dataset: &'a Dataset, options: &'a Options, watch: Watch) -> io::Result<Self> {
         let (mut pending, mut iris) = (Vec::new(), Vec::new());
         let mut needs_inputs = query.from.is_none() && (!query.program.leaves.is_empty() || options.per_graph);
-        for iri in query.from.iter().flat_map(|from| from.default.iter().chain(from.named.iter().flatten())) {
+        for iri in query.graphs() {
             if !iris.contains(&iri) {
                 iris.push(iri);
                 match dataset.opener.open(Location::Graph(iri.as_str()))? {
