@@ -98,8 +98,8 @@ impl Flags {
             !is_in(&self.skip, rule.name())
                 && if self.rule.is_empty() { rule.is_default() } else { is_in(&self.rule, rule.name()) }
         });
-        if !self.check && !self.ends_pages_with_nul() {
-            pages.take_only_one();
+        if !self.check && !self.ends_pages_with_nul() && pages.is_collection(report) {
+            return Err(io::Error::other("the input can hold several pages; give -0 to mend them all, or --check"));
         }
         let shared = Arc::new((self.clone(), validator));
         pages.run(self.common.jobs(), out, report, &|lane| {

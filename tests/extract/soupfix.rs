@@ -195,6 +195,7 @@ fn what_cannot_be_written_back_is_refused() {
     assert!(outcome.status == 1 && outcome.stdout.is_empty() && outcome.stderr.contains("PYX"));
     let scratch = Scratch::new();
     let files = [scratch.file("a.html", "<p>a"), scratch.file("b.html", "<p>b")];
-    assert_eq!(run("soupfix", &files, "").status, 1);
+    let refused = run("soupfix", &files, "");
+    assert!(refused.status == 2 && refused.stdout.is_empty() && refused.stderr.contains("-0"));
     assert_eq!(run("soupfix", &["-0", &files[0], &files[1]], "").ok(), "<p>a\0<p>b\0");
 }
