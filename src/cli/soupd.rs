@@ -87,7 +87,7 @@ pub struct Flags {
     pub max_body: usize,
 
     /// Stop the work on a request after this long, with 503; a body must arrive within it too
-    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = parse_timeout, help_heading = "Limits")]
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = parse_timeout, help_heading = "Limits")]
     pub timeout: Duration,
 
     /// Give up on a client that sends or reads nothing for this long

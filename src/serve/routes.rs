@@ -22,9 +22,11 @@ pub(super) async fn answer(shared: &Arc<Shared>, is_on_loopback: bool, request: 
         Ok(()) => route(shared, uri.path(), request).await,
         Err(failure) => Err(failure),
     };
-    let mut response = outcome.unwrap_or_else(|failure| {
+    let mut response = outcome.unwrap_or_else(|mut failure| {
         if failure.status == StatusCode::INTERNAL_SERVER_ERROR {
             (shared.service.log)(&format!("{}: {failure}", uri.path()));
+            // The particulars name and quote the server's files.
+            failure.message.truncate(failure.message.find('\n').unwrap_or(usize::MAX));
         }
         explain(&failure)
     });

@@ -138,7 +138,12 @@ fn a_body_can_be_the_data() {
 fn a_bad_line_in_the_default_data_is_never_silent() {
     let scratch = Scratch::new();
     let data = scratch.file("data.nq", format!("{DATA}<urn:x:c> oops .\n"));
-    Soupd::new(&[&data]).get(&sparql(NAMES)).fails(500, "lost: 1 ");
+    let soupd = Soupd::new(&[&data]);
+    for parameters in ["", "&default-graph-uri=urn:x:one"] {
+        let answer = soupd.get(&(sparql(NAMES) + parameters));
+        answer.fails(500, "lost: 1 ");
+        assert!(!answer.text().contains("data.nq"));
+    }
     let answer = Soupd::new(&[&data, "--partial"]).get(&sparql(NAMES));
     assert!(answer.ok().contains("Bram") && answer.field("soupline-report").contains(";loss=1"));
 }

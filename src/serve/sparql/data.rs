@@ -25,36 +25,46 @@ pub(super) struct Access {
     shared: Arc<Shared>,
     pipe: Arc<Pipe>,
     input: Option<Arc<Input>>,
+    names_graphs: bool,
     /// The graphs that the query names and the data holds.
     held: Vec<String>,
 }
 
 impl Access {
     pub fn new(shared: Arc<Shared>, pipe: Arc<Pipe>, input: Option<Input>) -> Self {
-        Self { shared, pipe, input: input.map(Arc::new), held: Vec::new() }
+        Self { shared, pipe, input: input.map(Arc::new), names_graphs: false, held: Vec::new() }
     }
 
     /// Points `dataset`, which has the request's flags, at what `query` is to read.
-    pub fn dataset(mut self, mut dataset: Dataset, query: &Query, options: &Options) -> Result<Dataset, Failure> {
+    pub fn prepare(&mut self, dataset: &mut Dataset, query: &Query, options: &Options) -> Result<(), Failure> {
         let mut graphs: Vec<_> = query.graphs().map(|graph| graph.as_str()).collect();
         graphs.sort_unstable();
         graphs.dedup();
         if graphs.len() > GRAPH_LIMIT {
             return Err(Failure::bad_request(format_args!("graph-limit: a query may name {GRAPH_LIMIT} graphs")));
         }
-        self.aim(&mut dataset, graphs.is_empty())?;
+        self.names_graphs = !graphs.is_empty();
+        self.aim(dataset)?;
         // A search would fetch the URL once more.
         if !matches!(self.input.as_deref(), Some(Input::Url(_))) {
             dataset.opener = Arc::new(self.clone());
             for graph in graphs {
-                self.held.extend(holds(&dataset, graph, options)?.then(|| graph.to_owned()));
+                self.held.extend(holds(dataset, graph, options)?.then(|| graph.to_owned()));
             }
         }
-        dataset.opener = Arc::new(self);
-        Ok(dataset)
+        if !self.reads_default_data() {
+            dataset.named.clear();
+        }
+        dataset.opener = Arc::new(self.clone());
+        Ok(())
     }
 
-    fn aim(&self, dataset: &mut Dataset, is_only_input: bool) -> Result<(), Failure> {
+    /// Whether the query reads any of the files that the server was given.
+    pub fn reads_default_data(&self) -> bool {
+        self.input.is_none() && (!self.names_graphs || !self.held.is_empty())
+    }
+
+    fn aim(&self, dataset: &mut Dataset) -> Result<(), Failure> {
         dataset.are_inputs_implied = true;
         let Some(input) = &self.input else {
             // It could make pages of files that a folder of data merely happens to hold.
@@ -68,7 +78,7 @@ impl Access {
         };
         (dataset.inputs, dataset.named) = (vec![PathBuf::from("-")], Vec::new());
         // A data set has one format for all its documents.
-        if let (Input::Posted(_, media_type), true, None) = (&**input, is_only_input, dataset.format) {
+        if let (Input::Posted(_, media_type), false, None) = (&**input, self.names_graphs, dataset.format) {
             let (_, mut stream) = input.open(Accept::Rdf, &self.shared.fetcher, &self.pipe, &mut Report::default())?;
             input.complete(&mut dataset.split, &mut stream);
             let format = Format::from_media_type(&media_type.essence).filter(|&format| format != Format::Dot);

@@ -149,14 +149,18 @@ impl Operation {
         let Self { query, settings, input, allows_partial, .. } = self;
         let (memory, cancel) = (shared.service.limits.query_memory, writer.pipe.cancel());
         let options = Options { format, memory, cancel, ..(settings.options)(&query) };
-        let is_own_data = input.is_some() || query.graphs().next().is_some();
-        let access = Access::new(shared.clone(), writer.pipe.clone(), input);
-        let dataset = access.dataset(settings.dataset, &query, &options)?;
+        let mut access = Access::new(shared.clone(), writer.pipe.clone(), input);
+        let mut dataset = settings.dataset;
+        access.prepare(&mut dataset, &query, &options)?;
 
         let mut summary = Summary::new(settings.reporting);
         query.answer(&dataset, &options, writer, &mut summary.report)?;
         if !allows_partial {
-            let status = if is_own_data { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::INTERNAL_SERVER_ERROR };
+            let status = if access.reads_default_data() {
+                StatusCode::INTERNAL_SERVER_ERROR
+            } else {
+                StatusCode::UNPROCESSABLE_ENTITY
+            };
             summary.check_losses().map_err(|failure| Failure { status, ..failure })?;
         }
         Ok(summary.fields())
