@@ -1,9 +1,12 @@
 //! The syntaxes that `-e` picks from, and their extractors.
 
+mod contexts;
+
 use std::sync::Arc;
 
 use clap::ValueEnum;
 
+pub use self::contexts::FetchedContexts;
 use crate::extract::Extractor;
 use crate::extract::erdf::Erdf;
 use crate::extract::head::Head;
@@ -11,7 +14,7 @@ use crate::extract::jsonld::{ContextLoader, JsonLd, LocalContexts};
 use crate::extract::microdata::{Microdata, Registry};
 use crate::extract::microformats::Microformats;
 use crate::extract::rdfa::Rdfa;
-use crate::grddl::Grddl;
+use crate::grddl::{Agent, Grddl};
 
 /// A way to put data in a page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -31,7 +34,7 @@ pub enum Syntax {
     Erdf,
     /// The title, meta elements, ICBM position and links to RDF
     Head,
-    /// The well-known GRDDL transformations that a page names
+    /// The GRDDL transformations that a page names; all but the well-known ones need --fetch
     Grddl,
 }
 
@@ -49,6 +52,8 @@ pub struct Selection {
     pub contexts: Arc<dyn ContextLoader>,
     /// The vocabularies that Microdata knows.
     pub registry: Arc<Registry>,
+    /// What GRDDL may fetch and apply.
+    pub grddl: Arc<Agent>,
 }
 
 impl Default for Selection {
@@ -57,6 +62,7 @@ impl Default for Selection {
             syntaxes: Syntax::DEFAULT.into(),
             contexts: Arc::new(LocalContexts::default()),
             registry: Arc::default(),
+            grddl: Arc::default(),
         }
     }
 }
@@ -71,7 +77,7 @@ impl Selection {
                 Syntax::Rdfa => Box::<Rdfa>::default(),
                 Syntax::Microformats => Box::<Microformats>::default(),
                 Syntax::Erdf => Box::<Erdf>::default(),
-                Syntax::Grddl => Box::<Grddl>::default(),
+                Syntax::Grddl => Box::new(Grddl::new(self.grddl.clone())),
                 Syntax::Head => Box::<Head>::default(),
             }
         };

@@ -8,12 +8,15 @@ use clap::{Args, Parser};
 use serde_json::Value;
 
 use super::extract::ExtractFlags;
+use super::web::LinkFlags;
 use super::{CommonFlags, PageFlags};
-use crate::extract::jsonld::LocalContexts;
+use crate::extract::jsonld::{ContextLoader, LocalContexts};
 use crate::extract::microdata::Registry;
+use crate::grddl::{self, Agent, Reach};
 use crate::input::Pages;
 use crate::report::Report;
-use crate::selection::{Selection, Syntax};
+use crate::selection::{FetchedContexts, Selection, Syntax};
+use crate::web::Fetcher;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,7 +39,7 @@ Examples:
 ///
 /// Reads JSON-LD, Microdata, RDFa with OpenGraph, microformats and Embedded RDF in one pass over
 /// each page, and writes each triple once for the page. The context of schema.org is built in, and
-/// nothing is fetched.
+/// nothing that a page links to is fetched without --fetch.
 ///
 /// Common mistakes are mended and counted: broken JSON, IRIs with spaces, language tags like en_US,
 /// undeclared well-known prefixes, name= for property=, and the many spellings of schema.org. With
@@ -79,16 +82,36 @@ pub struct SyntaxFlags {
     /// Add the vocabularies of a Microdata registry in the W3C's JSON format
     #[arg(long, value_name = "FILE", value_parser = read_json)]
     pub microdata_registry: Option<Value>,
+
+    #[command(flatten)]
+    pub links: LinkFlags,
 }
 
 impl SyntaxFlags {
     /// The extractors that the flags ask for.
     pub fn selection(&self) -> Selection {
-        let (mut contexts, mut registry) = (LocalContexts::default(), Registry::default());
-        self.context.iter().for_each(|(url, document)| contexts.insert(url, document.clone()));
+        self.select(Reach::NoPage, Reach::NoPage)
+    }
+
+    /// The same for a query. Unless `-e` says otherwise, GRDDL is applied to the pages that it may fetch for.
+    pub fn selection_for_query(&self) -> Selection {
+        let by_default = if self.links.fetch { Reach::AllPages } else { Reach::NamedPages };
+        self.select(Reach::NamedPages, if self.extractors.is_empty() { by_default } else { Reach::NoPage })
+    }
+
+    /// GRDDL has this `reach` without `--fetch`, and is applied to the pages `unasked` without `-e grddl`.
+    fn select(&self, reach: Reach, unasked: Reach) -> Selection {
+        let (mut local, mut registry) = (LocalContexts::default(), Registry::default());
+        self.context.iter().for_each(|(url, document)| local.insert(url, document.clone()));
         self.microdata_registry.iter().for_each(|more| registry.extend(more));
-        let syntaxes = if self.extractors.is_empty() { Syntax::DEFAULT } else { &self.extractors };
-        Selection { syntaxes: syntaxes.into(), contexts: Arc::new(contexts), registry: registry.into() }
+        let mut syntaxes = Vec::from(if self.extractors.is_empty() { Syntax::DEFAULT } else { &self.extractors });
+        let applies_to = if syntaxes.contains(&Syntax::Grddl) { Reach::AllPages } else { unasked };
+        let options = grddl::Options { applies_to, ..self.links.grddl(reach) };
+        syntaxes.extend((applies_to != Reach::NoPage || !options.stylesheets.is_empty()).then_some(Syntax::Grddl));
+        let fetcher = || Fetcher::installed().clone();
+        let contexts: Arc<dyn ContextLoader> =
+            if self.links.fetch { Arc::new(FetchedContexts::new(local, fetcher())) } else { Arc::new(local) };
+        Selection { syntaxes, contexts, registry: registry.into(), grddl: Agent::new(options, fetcher()).into() }
     }
 }
 

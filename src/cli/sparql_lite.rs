@@ -3,19 +3,30 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::{env, fs};
 
 use clap::builder::PossibleValue;
 use clap::{Parser, ValueEnum};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::FileType;
 use url::Url;
 
 use super::dom2rdf::NamespaceFlag;
 use super::html2rdf::SyntaxFlags;
 use super::{CommonFlags, PageFlags, Run, parse_size};
-use crate::input::InputFormat;
-use crate::query::{CsvCells, Dataset, Options, PageData, ParseOptions, Query, ResultFormat};
+use crate::input::{InputFormat, Sources};
+use crate::query::{
+    CsvCells, Dataset, Inputs, LocalFiles, Location, Opener, Options, PageData, ParseOptions, Query, ResultFormat,
+};
 use crate::rdf::Format;
+use crate::report::{Class, Kind, Position, Report};
+use crate::web::is_web_url;
+
+/// How long a query with `FROM <URL>` and no inputs waits for a pipe on standard input.
+const PATIENCE: Timespec = Timespec { tv_sec: 2, tv_nsec: 0 };
+
+static SILENT_INPUT: Kind = Kind::new(Class::Hint, "silent-standard-input");
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,6 +42,9 @@ Examples:
   # The images of a page, one to a line
   sparql-lite --dom --to text 'SELECT DISTINCT ?src { ?a a html:img; html:src ?src }' page.html
 
+  # A page on the web, with its microformats, eRDF and GRDDL results
+  sparql-lite 'SELECT ?blog FROM <http://example.org/> { ?person foaf:weblog ?blog }'
+
   # A query from a file, with a graph as its answer
   sparql-lite -f people.rq data.ttl --to ttl";
 
@@ -38,7 +52,8 @@ Examples:
 ///
 /// All of SPARQL 1.1 Query but SERVICE. The inputs are RDF in any format, or pages, which go through
 /// the extractors of html2rdf. The default graph is the union of all inputs, in which a triple counts
-/// once; GRAPH sees the graphs of quads, a graph for each page, and the --named files.
+/// once; GRAPH sees the graphs of quads, a graph for each page, and the --named files. With no
+/// inputs, or with --fetch, a URL after FROM is fetched.
 ///
 /// The prefixes rdf, rdfs, xsd, owl, foaf, dc, dcterms, schema, og, vcard, ical, rev and html need no
 /// declaration. Only triples that the query can match are kept, and what exceeds --memory goes to TMPDIR.
@@ -53,7 +68,7 @@ pub struct Flags {
     #[arg(value_name = "QUERY", required_unless_present = "file")]
     pub query: Option<OsString>,
 
-    /// Files or folders of RDF, HTML, XML, PYX, WARC or ARC, plain or compressed; - or none for standard input
+    /// Files, folders or URLs of RDF, HTML, XML, PYX, WARC or ARC, plain or compressed; - or none for standard input
     #[arg(value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
 
@@ -125,7 +140,17 @@ impl Flags {
             return run.output.write_all(query.explain().as_bytes());
         }
         let options = self.options(&query, run.output.is_terminal());
-        query.answer(&self.dataset(), &options, &mut run.output, &mut run.report)
+        let mut dataset = self.dataset();
+        if query.graphs().any(|graph| is_url(graph.as_str())) {
+            if dataset.are_inputs_implied && !has_standard_input(&mut run.report) {
+                dataset.inputs.clear();
+            }
+            // The graphs of a crawl are named by URLs too, and one that it lacks is no reason to go online.
+            if dataset.inputs.is_empty() || self.syntaxes.links.fetch {
+                dataset.opener = Arc::new(FilesAndUrls);
+            }
+        }
+        query.answer(&dataset, &options, &mut run.output, &mut run.report)
     }
 
     fn parse_query(&self) -> io::Result<Query> {
@@ -165,7 +190,7 @@ impl Flags {
         let pages = if self.dom {
             PageData::Tree(self.namespace.namespace.clone())
         } else {
-            PageData::Embedded(self.syntaxes.selection())
+            PageData::Embedded(self.syntaxes.selection_for_query())
         };
         let (split, read) = (page_flags.split_options(), page_flags.read_options());
         Dataset { are_inputs_implied, named: self.named.clone(), format, split, read, pages, ..Dataset::new(inputs) }
@@ -187,6 +212,39 @@ impl Flags {
             jobs: self.common.jobs(),
             ..Options::default()
         }
+    }
+}
+
+fn is_url(iri: &str) -> bool {
+    Url::parse(iri).is_ok_and(|url| is_web_url(&url))
+}
+
+/// Also fetches the graphs that the inputs do not hold.
+struct FilesAndUrls;
+
+impl Opener for FilesAndUrls {
+    fn open(&self, location: Location<'_>) -> io::Result<Option<Box<dyn Inputs>>> {
+        LocalFiles.open(location)
+    }
+
+    fn open_missing(&self, graph: &str) -> Option<Box<dyn Inputs>> {
+        is_url(graph).then(|| Box::new(Sources::new(&[graph.into()])) as _)
+    }
+}
+
+/// Jobs often inherit a pipe that nobody writes to, and must not hang on it.
+fn has_standard_input(report: &mut Report) -> bool {
+    let input = io::stdin();
+    match rustix::fs::fstat(&input).map(|status| (FileType::from_raw_mode(status.st_mode), status.st_size)) {
+        Ok((FileType::RegularFile, size)) => size > 0,
+        Ok((FileType::Fifo | FileType::Socket, _)) => {
+            if poll(&mut [PollFd::new(&input, PollFlags::IN)], Some(&PATIENCE)) == Ok(0) {
+                let message = "standard input was silent, so FROM was fetched; name - as an input to wait for it";
+                report.note(&SILENT_INPUT, Position::Unknown, message);
+            }
+            rustix::io::ioctl_fionread(&input).is_ok_and(|waiting| waiting > 0)
+        }
+        _ => false,
     }
 }
 

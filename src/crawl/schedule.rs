@@ -14,7 +14,7 @@ use crate::web::Robots;
 const WINDOW: usize = 4096;
 /// When the hosts take more memory, the idle ones and all rules are forgotten.
 const HOST_MEMORY: usize = 8 << 20;
-const HOST_SIZE: usize = 512;
+const HOST_SIZE: usize = 2 << 10;
 /// RFC 9309, section 2.4.
 const RULES_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 const LONGEST_CRAWL_DELAY: Duration = Duration::from_secs(60);

@@ -10,11 +10,10 @@ use super::stylesheets::Stylesheets;
 use crate::web::{Fetcher, Memo};
 use crate::xslt;
 
-/// The pages whose transformations, profiles and namespace documents are fetched.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// A set of pages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     /// None.
-    #[default]
     NoPage,
     /// Those that the user named by URL.
     NamedPages,
@@ -25,10 +24,10 @@ pub enum Reach {
 /// The settings of an [`Agent`].
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// The pages for which documents are fetched.
+    /// The pages whose transformations, profiles and namespace documents are fetched.
     pub reach: Reach,
-    /// Whether pages out of reach still get the transformations that are built in.
-    pub applies_built_ins_anywhere: bool,
+    /// The pages that get the transformations that they name, as far as those are built in or in reach.
+    pub applies_to: Reach,
     /// The user's own stylesheets, which are applied to every page.
     pub stylesheets: Vec<Url>,
     /// How long a stylesheet may compute for one page.
@@ -37,8 +36,12 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        let (reach, time_limit) = (Reach::default(), xslt::TIME_LIMIT);
-        Self { reach, applies_built_ins_anywhere: true, stylesheets: Vec::new(), time_limit }
+        Self {
+            reach: Reach::NoPage,
+            applies_to: Reach::AllPages,
+            stylesheets: Vec::new(),
+            time_limit: xslt::TIME_LIMIT,
+        }
     }
 }
 
@@ -58,8 +61,8 @@ impl Agent {
         Self { options, fetcher, declarations: Memo::default(), stylesheets }
     }
 
-    pub(super) fn reaches(&self, address: &str) -> bool {
-        match self.options.reach {
+    pub(super) fn is_among(&self, pages: Reach, address: &str) -> bool {
+        match pages {
             Reach::NoPage => false,
             Reach::NamedPages => self.fetcher.is_named_document(address),
             Reach::AllPages => true,

@@ -48,11 +48,11 @@ impl Grddl {
     fn start_page(&mut self, window: &Window<'_>, out: &mut Emitter<'_>) {
         (self.links, self.extractors) = (None, Vec::new());
         let own = if self.trail.is_empty() { &self.agent.options.stylesheets[..] } else { &[] };
-        if self.discovery.is_empty() && own.is_empty() {
-            self.links = self.agent.options.applies_built_ins_anywhere.then(Vec::new);
+        if self.discovery.is_empty() && own.is_empty() && window.is_whole() {
             return;
         }
-        let may_fetch = !self.trail.is_empty() || self.agent.reaches(out.address());
+        let is_among = |pages| !self.trail.is_empty() || self.agent.is_among(pages, out.address());
+        let (may_fetch, applies) = (is_among(self.agent.options.reach), is_among(self.agent.options.applies_to));
         let input = Input::new(window);
         for url in own {
             match window.is_whole() {
@@ -60,7 +60,7 @@ impl Grddl {
                 false => note_too_large(&NOT_APPLIED, &public_form(url), out),
             }
         }
-        if !may_fetch && !self.agent.options.applies_built_ins_anywhere {
+        if !applies {
             return;
         }
         match is_rdf_xml(window) {

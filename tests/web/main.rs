@@ -8,11 +8,14 @@ mod rdf;
 mod support;
 
 mod cache;
+mod contexts;
 mod crawl;
 mod fetch;
 mod grddl;
 mod guard;
+mod planet;
 mod politeness;
+mod query;
 mod server;
 mod state;
 mod suite;

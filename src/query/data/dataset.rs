@@ -93,9 +93,14 @@ pub trait Opener: Send + Sync {
     ///
     /// `None` for a graph means that it is no document, but one of the graphs in the inputs.
     fn open(&self, location: Location<'_>) -> io::Result<Option<Box<dyn Inputs>>>;
+
+    /// The documents for a graph that [`Self::open`] left to the inputs, and that they did not hold.
+    fn open_missing(&self, _graph: &str) -> Option<Box<dyn Inputs>> {
+        None
+    }
 }
 
-/// Opens files, folders and standard input, and `file:` IRIs.
+/// Opens arguments as every tool does, and of graphs only those with a `file:` IRI.
 pub struct LocalFiles;
 
 impl Opener for LocalFiles {

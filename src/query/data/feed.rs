@@ -49,14 +49,17 @@ pub(crate) struct Feed<'a> {
 impl<'a> Feed<'a> {
     /// Fails if the opener refuses a part of the data set.
     pub(crate) fn open(query: &'a Query, dataset: &'a Dataset, options: &'a Options, watch: Watch) -> io::Result<Self> {
-        let (mut pending, mut iris) = (Vec::new(), Vec::new());
+        let (mut pending, mut iris, mut on_the_web) = (Vec::new(), Vec::new(), 0);
         let mut needs_inputs = query.from.is_none() && (!query.program.leaves.is_empty() || options.per_graph);
         for iri in query.graphs() {
             if !iris.contains(&iri) {
                 iris.push(iri);
                 match dataset.opener.open(Location::Graph(iri.as_str()))? {
                     Some(inputs) => pending.push((Role::Graph(iri.to_string()), inputs)),
-                    None => needs_inputs |= !(dataset.are_inputs_implied && iri.as_str().starts_with("file:")),
+                    None => {
+                        needs_inputs |= !(dataset.are_inputs_implied && iri.as_str().starts_with("file:"));
+                        on_the_web += usize::from(iri.as_str().starts_with("http"));
+                    }
                 }
             }
         }
@@ -66,7 +69,7 @@ impl<'a> Feed<'a> {
                 pending.extend(dataset.opener.open(Location::Arguments(arguments))?.map(|inputs| (role, inputs)));
             }
         }
-        let are_several = pending.len() > 1 || pending.iter().any(|(_, inputs)| inputs.are_several());
+        let are_several = pending.len() + on_the_web > 1 || pending.iter().any(|(_, inputs)| inputs.are_several());
         Ok(Self {
             matcher: Matcher::new(&query.program.leaves, query.from.as_ref(), watch).into(),
             dataset,
@@ -151,15 +154,23 @@ impl Reading<'_> {
             }
             opened.extend(if let Role::Graph(graph) = role { Some(graph) } else { None });
         }
-        report.set_source(&"".into());
-        let chosen = self.matcher.chosen.iter().flatten();
+        let matcher = self.matcher;
+        let chosen = matcher.chosen.iter().flatten();
         let mut missing: Vec<_> =
             chosen.filter(|(_, chosen)| !chosen.is_seen.load(Relaxed)).map(|(graph, _)| graph).collect();
         missing.sort_unstable();
         for graph in missing {
-            let message =
-                format_args!("the query is FROM {graph}, which is neither a local file nor a graph in the input");
-            report.note(&MISSING_GRAPH, Position::Unknown, message);
+            let Some(mut inputs) = self.dataset.opener.open_missing(graph.trim_matches(['<', '>'])) else {
+                let advice = if graph.starts_with("<http") { "; --fetch gets it from the web" } else { "" };
+                let message =
+                    format!("the query is FROM {graph}, which is neither a local file nor a graph in the input");
+                report.set_source(&"".into());
+                report.note(&MISSING_GRAPH, Position::Unknown, message + advice);
+                continue;
+            };
+            while let Some((source, stream)) = inputs.open_next(report) {
+                self.input(source, stream, Some(graph.to_string().into()), report)?;
+            }
         }
         Ok(())
     }

@@ -1,0 +1,42 @@
+//! JSON-LD contexts from the web.
+
+use crate::server::{HTML, Reply, Server};
+use crate::support::Scratch;
+use crate::{assert_holds, run};
+
+fn page(context: &str) -> String {
+    format!(r#"<script type="application/ld+json">{{"@context": "{context}", "@id": "urn:s", "name": "Ada"}}</script>"#)
+}
+
+fn contexts() -> Server {
+    Server::new(|request| match &*request.path {
+        "/vocabulary" => Reply::ok(HTML, "").with("Link", r#"</c/outer>; rel="alternate"; type="application/ld+json""#),
+        "/c/outer" => Reply::ok(
+            "application/ld+json",
+            format!(r#"{{"@context": "http://{}/c/inner"}}"#, request.header("host").unwrap()),
+        ),
+        _ => Reply::ok("application/json", "\u{FEFF}{\"@context\": {\"name\": \"urn:name\"}}"),
+    })
+}
+
+#[test]
+fn fetch_loads_each_unknown_context_once() {
+    let (server, scratch) = (contexts(), Scratch::new());
+    (0..10).for_each(|number| drop(scratch.file(&format!("{number}.html"), page(&server.url("/vocabulary")))));
+    let extract = |more: &[&str]| run("html2rdf", &[&[&*scratch.path("")], more].concat());
+    assert_eq!(extract(&["--allow-host", &server.host()]).ok(), "");
+    assert_eq!(extract(&["--fetch"]).ok(), "");
+    assert!(server.requests().is_empty());
+    assert_eq!(extract(&["--fetch", "--allow-host", &server.host()]).ok(), "<urn:s> <urn:name> \"Ada\" .\n".repeat(10));
+    assert_eq!(server.paths(), ["/vocabulary", "/c/outer", "/c/inner"]);
+}
+
+#[test]
+fn a_context_is_never_a_local_file() {
+    let scratch = Scratch::new();
+    scratch.file("context.json", r#"{"@context": {"name": "urn:name"}}"#);
+    let outcome =
+        run("html2rdf", &["--fetch", "--report", &scratch.path("r"), &scratch.file("a.html", page("context.json"))]);
+    assert_eq!(outcome.ok(), "");
+    assert_holds(&std::fs::read_to_string(scratch.path("r")).unwrap(), "only http and https");
+}
