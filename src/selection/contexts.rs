@@ -7,6 +7,7 @@ use url::Url;
 
 use crate::extract::jsonld::{ContextLoader, LocalContexts};
 use crate::input::{Document, Served};
+use crate::rdf::iri;
 use crate::web::{Accept, Fetcher, Memo, Request, public_form};
 
 /// The longest context, in bytes.
@@ -39,9 +40,10 @@ impl FetchedContexts {
         if document.bytes.len() > CONTEXT_LIMIT {
             return Err(format!("context-size-limit: it is longer than {} MiB", CONTEXT_LIMIT >> 20));
         }
-        let json = serde_json::from_str(&encoding_rs::UTF_8.decode(&document.bytes).0);
-        json.map(|json| (json, PARSED_FACTOR * document.bytes.len()))
-            .map_err(|error| format!("it is not JSON: {error}"))
+        let text = encoding_rs::UTF_8.decode(&document.bytes).0;
+        let mut json = serde_json::from_str(&text).map_err(|error| format!("it is not JSON: {error}"))?;
+        resolve_references(&mut json, false, &document.served.url);
+        Ok((json, PARSED_FACTOR * document.bytes.len()))
     }
 }
 
@@ -55,6 +57,23 @@ impl ContextLoader for FetchedContexts {
 
     fn overrides(&self, url: &str) -> bool {
         self.local.overrides(url)
+    }
+}
+
+/// Makes the references to further contexts absolute, since only we know where redirects have led.
+/// The JSON parser has limited the depth.
+fn resolve_references(value: &mut Value, is_reference: bool, base: &Url) {
+    match value {
+        Value::String(reference) if is_reference && !iri::has_scheme(reference) => {
+            if let Ok(url) = base.join(reference) {
+                *reference = url.into();
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| resolve_references(item, is_reference, base)),
+        Value::Object(entries) => entries
+            .iter_mut()
+            .for_each(|(key, value)| resolve_references(value, key == "@context" || key == "@import", base)),
+        _ => {}
     }
 }
 

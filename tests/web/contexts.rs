@@ -11,10 +11,7 @@ fn page(context: &str) -> String {
 fn contexts() -> Server {
     Server::new(|request| match &*request.path {
         "/vocabulary" => Reply::ok(HTML, "").with("Link", r#"</c/outer>; rel="alternate"; type="application/ld+json""#),
-        "/c/outer" => Reply::ok(
-            "application/ld+json",
-            format!(r#"{{"@context": "http://{}/c/inner"}}"#, request.header("host").unwrap()),
-        ),
+        "/c/outer" => Reply::ok("application/ld+json", r#"{"@context": ["inner"]}"#),
         _ => Reply::ok("application/json", "\u{FEFF}{\"@context\": {\"name\": \"urn:name\"}}"),
     })
 }

@@ -14,6 +14,6 @@ fn the_makefile_draws_who_knows_whom() {
     make.env_clear().env("PATH", path).current_dir(env!("CARGO_MANIFEST_DIR"));
     run_command(make.args(["-C", "examples/planet", &format!("OUT={}", scratch.path("out"))]), b"").ok();
     let drawing = std::fs::read_to_string(scratch.path("out/knows.dot")).unwrap();
-    assert_eq!(drawing.matches("foaf:knows").count(), 7);
+    assert_eq!(drawing.matches("foaf:knows").count(), 9);
     assert_holds(&drawing, "Hana Example");
 }
