@@ -42,7 +42,7 @@ impl FromStr for Mapping {
         // Either side may hold an equals sign.
         let sides = || text.match_indices('=').map(|(at, _)| (&text[..at], Path::new(&text[at + 1..])));
         let wrong = || "expected URL=PATH, such as http://example.org/=site".to_owned();
-        let (_, last) = sides().last().ok_or_else(wrong)?;
+        let (_, last) = sides().next_back().ok_or_else(wrong)?;
         let missing = || format!("{} does not exist", last.display());
         let (prefix, path) = sides().find(|(_, path)| path.exists()).ok_or_else(missing)?;
         let prefix = Url::parse(prefix).ok().filter(is_web_url).ok_or_else(wrong)?;
