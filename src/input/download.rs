@@ -25,11 +25,9 @@ impl Served {
         super::valid_address(self.url.as_str()).unwrap_or_else(|| self.url.origin().ascii_serialization())
     }
 
-    /// The extension that a file of this document would have, given its first bytes.
-    ///
-    /// Servers often mistake one text format of RDF for another, so those are left to the content.
-    pub(super) fn extension(&self, start: &[u8]) -> String {
-        let extension = match &*self.media_type.essence {
+    /// The extension that a file of this document would have.
+    pub(super) fn extension(&self) -> String {
+        match &*self.media_type.essence {
             "text/html" => "html".into(),
             "application/xhtml+xml" => "xhtml".into(),
             "application/rdf+xml" => "rdf".into(),
@@ -38,21 +36,8 @@ impl Served {
             other if other.ends_with("/xml") || other.ends_with("+xml") => "xml".into(),
             other if other.ends_with("/json") || other.ends_with("+json") => "json".into(),
             _ => format_extension(Path::new(self.url.path())),
-        };
-        if !matches!(&*extension, "nt" | "nq" | "ttl" | "trig") {
-            return extension;
-        }
-        let text = String::from_utf8_lossy(&start[..start.len().min(Self::SAMPLE)]);
-        let mut lines = text.split_inclusive('\n').filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
-        let first = lines.next().unwrap_or_default().trim();
-        match crate::rdf::Line::scan(&format!("{first}\n")) {
-            Some(line) if line.graph().is_some() => "nq".into(),
-            None if extension.starts_with('n') && !first.is_empty() => String::new(),
-            _ => extension,
         }
     }
-
-    pub(super) const SAMPLE: usize = 1024;
 }
 
 /// The body of a response, decoded and held to its size limit.
@@ -127,12 +112,12 @@ impl Document {
 
     /// The document as an input, for the readers of RDF.
     pub fn open(&self) -> (Source, Stream) {
-        (Source::served(self.served.clone(), &self.bytes), Stream::plain(Cursor::new(self.bytes.clone())))
+        (Source::served(self.served.clone()), Stream::plain(Cursor::new(self.bytes.clone())))
     }
 
     /// The document as a page, or what it is instead. It is never taken for PYX or an archive.
     pub fn page(&self) -> Result<RawPage<'_>, &'static str> {
-        let format = match (Content::of(&self.bytes), &*self.served.extension(&self.bytes)) {
+        let format = match (Content::of(&self.bytes), &*self.served.extension()) {
             (Content::Binary(what), _) => return Err(what),
             (Content::Rdf, _) => return Err("RDF"),
             (_, "html") if self.served.media_type.essence == "text/html" => PageFormat::Html,

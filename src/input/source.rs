@@ -35,8 +35,8 @@ pub struct Source {
 struct Remote {
     /// `None` if the document was fetched by somebody else.
     request: Option<(Fetcher, Request)>,
-    /// What the server said, and the extension that this comes to. Set on opening.
-    answer: OnceLock<(Served, String)>,
+    /// Set on opening.
+    answer: OnceLock<Served>,
 }
 
 impl Source {
@@ -53,10 +53,9 @@ impl Source {
         Self { name: web::public_form(url).as_str().into(), path: None, in_folder: None, remote: Some(remote.into()) }
     }
 
-    /// A document that has been fetched, and that opens with `start`.
-    pub(super) fn served(served: Served, start: &[u8]) -> Self {
-        let (url, extension) = (served.url.clone(), served.extension(start));
-        Self::remote(&url, Remote { request: None, answer: (served, extension).into() })
+    /// A document that has been fetched.
+    pub(super) fn served(served: Served) -> Self {
+        Self::remote(&served.url.clone(), Remote { request: None, answer: served.into() })
     }
 
     /// What an argument names. It is a URL if it starts with `http://`, `https://` or `file://`.
@@ -81,7 +80,7 @@ impl Source {
 
     /// What the server said, if this is a URL that has been opened.
     pub fn answer(&self) -> Option<&Served> {
-        Some(&self.remote.as_ref()?.answer.get()?.0)
+        self.remote.as_ref()?.answer.get()
     }
 
     /// Opens the input and undoes its compression.
@@ -89,11 +88,8 @@ impl Source {
         let meter = meter.clone();
         if let Some(Remote { request: Some((fetcher, request)), answer }) = self.remote.as_deref() {
             let download = Download::new(fetcher.get(request.clone())?)?;
-            let served = download.served.clone();
-            let mut stream = Stream::decompressed(Metered { reader: download, meter })?;
-            let extension = served.extension(stream.peek(Served::SAMPLE));
-            answer.get_or_init(|| (served, extension));
-            return Ok(stream);
+            answer.get_or_init(|| download.served.clone());
+            return Stream::decompressed(Metered { reader: download, meter });
         }
         match &self.path {
             Some(path) => Stream::decompressed(Metered { reader: File::open(path)?, meter }),
@@ -104,7 +100,7 @@ impl Source {
     /// The extension in lower case, without that of compression; empty if there is none.
     /// That of a URL stands for its media type.
     pub fn extension(&self) -> String {
-        let served = || Some(self.remote.as_ref()?.answer.get()?.1.clone());
+        let served = || self.answer().map(Served::extension);
         self.path.as_deref().map(format_extension).or_else(served).unwrap_or_default()
     }
 

@@ -14,6 +14,7 @@ use crate::rdf::vocabulary::RDF;
 
 /// How far into an input the signs of its format are looked for.
 const SAMPLE: usize = 64 << 10;
+const FIRST_LINE: usize = 4 << 10;
 
 pub(super) enum Verdict {
     Format(Format),
@@ -32,7 +33,22 @@ pub fn is_rdf(source: &Source, stream: &mut Stream) -> bool {
 
 pub(super) fn recognise(source: &Source, stream: &mut Stream) -> Verdict {
     let extension = source.extension();
-    judge(stream, Format::from_extension(&extension).filter(|_| extension != "xml"))
+    match judge(stream, Format::from_extension(&extension).filter(|_| extension != "xml")) {
+        Verdict::Format(format) if format != Format::RdfXml && source.answer().is_some() => doubt(format, stream),
+        verdict => verdict,
+    }
+}
+
+/// Servers often mistake one text format for another, so the first statement has the last word.
+fn doubt(served: Format, stream: &mut Stream) -> Verdict {
+    let start = stream.peek(FIRST_LINE);
+    let text = UTF_8.decode(&start[..start.len().min(FIRST_LINE)]).0;
+    let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+    match Line::scan(&format!("{}\n", first.unwrap_or_default())) {
+        Some(line) if line.graph().is_some() => Verdict::Format(Format::NQuads),
+        None if served == Format::NQuads => Verdict::Statements,
+        _ => Verdict::Format(served),
+    }
 }
 
 /// Judges an input whose name suggests the format `named`.
