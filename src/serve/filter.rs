@@ -7,6 +7,7 @@ use hyper::body::{Body, Bytes, Incoming};
 use hyper::{Method, Request, Response};
 
 use super::failure::Failure;
+use super::gate::Span;
 use super::input::{self, Input};
 use super::job::Shared;
 use super::pipe::{Outcome, Output, Writer};
@@ -30,6 +31,8 @@ pub struct Conversion {
     pub media_type: Option<String>,
     /// Whether it reads any input.
     pub needs_input: bool,
+    /// Whether it fetches what pages link to.
+    pub fetches: bool,
     /// The library call.
     pub work: Box<Work>,
 }
@@ -57,8 +60,8 @@ pub(super) async fn answer(
         None if conversion.needs_input => return Err(Failure::bad_request("POST a page, or name one with ?url=")),
         None => Input::Posted(Upload::Memory(Bytes::new()), MediaType::default()),
     };
-    let own = shared.clone();
-    shared.run(input.span(), move |writer| conversion.run(&input, allows_partial, &own, writer)).await
+    let (own, span) = (shared.clone(), if conversion.fetches { Span::Open } else { input.span() });
+    shared.run(span, move |writer| conversion.run(&input, allows_partial, &own, writer)).await
 }
 
 impl Conversion {
@@ -74,7 +77,7 @@ impl Conversion {
         let is_refused = pages.is_refused();
         (self.work)(pages, writer, &mut summary.report)?;
         if is_refused || !allows_partial {
-            summary.check_losses()?;
+            summary.check_losses(|_| false)?;
         }
         Ok(summary.fields())
     }

@@ -70,8 +70,8 @@ impl Summary {
         }
     }
 
-    /// Fails if any input was lost.
-    pub fn check_losses(&self) -> Result<(), Failure> {
+    /// Fails if any input was lost. That is the client's fault, unless a source `is_the_servers`.
+    pub fn check_losses(&self, is_the_servers: impl Fn(&Arc<str>) -> bool) -> Result<(), Failure> {
         let tally = self.report.tally();
         let losses = tally.iter().filter(|(class, ..)| *class == Class::Loss);
         let counts: Vec<_> = losses.map(|(_, name, count)| format!("{count} {name}")).collect();
@@ -79,8 +79,14 @@ impl Summary {
             return Ok(());
         }
         let mut lines = vec![format!("lost: {}; the parameter partial accepts what is left", counts.join(", "))];
-        lines.extend(self.notes.list().iter().filter(|note| note.class == Class::Loss).map(Note::to_string));
-        Err(Failure::new(StatusCode::UNPROCESSABLE_ENTITY, lines.join("\n")))
+        let mut status = StatusCode::UNPROCESSABLE_ENTITY;
+        for note in self.notes.list().iter().filter(|note| note.class == Class::Loss) {
+            lines.push(note.to_string());
+            if is_the_servers(&note.origin.source) {
+                status = StatusCode::INTERNAL_SERVER_ERROR;
+            }
+        }
+        Err(Failure::new(status, lines.join("\n")))
     }
 
     /// The fields for the response's header or trailer.

@@ -139,7 +139,7 @@ fn pages_are_fetched_by_url() {
         "/cut" => Reply::raw(|out| out.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 999\r\n\r\n<p>start")),
         _ => Reply::status(404),
     });
-    let host = format!("127.0.0.1:{}", site.port);
+    let host = site.host();
     let (soupd, url) = (Soupd::online(&["--allow-host", &host]), |path| format!("http://{host}{path}"));
     for tool in ["soup2xml", "pyx", "html2rdf", "soupfix"] {
         let answer = soupd.get(&format!("/{tool}?url={}", encode(&url("/old"))));

@@ -41,12 +41,12 @@ fn no_local_file_is_read() {
 #[test]
 fn only_allowed_private_hosts_are_reached() {
     let closed = Server::new(|_| Reply::ok(HTML, PAGE));
-    let behind = format!("http://127.0.0.1:{}/", closed.port);
+    let behind = closed.url("/");
     let target = behind.clone();
     let open = Server::new(move |_| Reply::redirect(&target));
-    let soupd = Soupd::online(&["--allow-host", &format!("127.0.0.1:{}", open.port)]);
+    let soupd = Soupd::online(&["--allow-host", &open.host()]);
     let by_name = format!("http://localhost:{}/", closed.port);
-    for url in [&behind, &by_name, &format!("http://127.0.0.1:{}/", open.port), &format!("http://{}/", soupd.address)] {
+    for url in [&behind, &by_name, &open.url("/"), &format!("http://{}/", soupd.address)] {
         targets(url).iter().for_each(|target| soupd.get(target).fails(403, "--allow-host"));
     }
     assert_eq!(open.requests().len(), targets("").len());
@@ -140,4 +140,19 @@ fn trouble_at_the_start_is_exit_2() {
         let outcome = run("soupd", &["--listen", &address, input], "");
         assert!(outcome.status == 2 && outcome.stderr.contains(words), "{}", outcome.stderr);
     }
+}
+
+#[test]
+fn the_links_of_a_page_are_held_to_the_same_rules() {
+    let (scratch, context) = (Scratch::new(), r#"{"@context": {"name": "urn:x:name"}}"#);
+    let [open, closed] = [(); 2].map(|()| Server::of(&[("/context", "application/ld+json", context)]));
+    let (file, soupd) = (scratch.file("context", context), Soupd::online(&["--allow-host", &open.host()]));
+    let has_context = |parameters: &str, url: &str| {
+        let page = format!(r#"<script type=application/ld+json>{{"@context": "{url}", "name": "Ada"}}</script>"#);
+        soupd.post(&format!("/html2rdf?partial&{parameters}"), page).ok().contains("urn:x:name")
+    };
+    assert!(!has_context("", &open.url("/context")) && open.requests().is_empty());
+    assert!(has_context("fetch", &open.url("/context")));
+    assert!(!has_context(&format!("fetch&base={}", closed.url("/")), "/context") && closed.requests().is_empty());
+    assert!(!has_context(&format!("fetch&base=file://{file}"), "context"));
 }

@@ -73,8 +73,7 @@ fn wrong_requests_get_their_status() {
     soupd.get(&sparql("SELECT * { SERVICE <http://127.0.0.1:9/> { ?s ?p ?o } }")).fails(400, "SERVICE");
     soupd.get(&format!("{ask}&to=ttl")).fails(400, "give no graph");
     soupd.get(&format!("{ask}&default-graph-uri=a+b")).fails(400, "not an IRI");
-    let graphs: String = (0..33).map(|number| format!("&named-graph-uri=urn:x:{number}")).collect();
-    soupd.get(&format!("{ask}{graphs}")).fails(400, "graph-limit");
+    soupd.get(&format!("{ask}&named-graph-uri=urn:x:none")).fails(403, "not a graph here");
     soupd.ask("POST /sparql", &[FORM], "update=CLEAR+ALL").fails(400, "no updates");
     soupd.ask("POST /sparql", &["Content-Type: application/sparql-update"], "CLEAR ALL").fails(415, "no updates");
     soupd.ask("POST /sparql", &["Content-Type: text/plain"], "ASK {}").fails(415, "application/sparql-query");
@@ -103,8 +102,12 @@ fn graphs_are_picked_from_the_default_data() {
 
 #[test]
 fn other_graphs_are_fetched() {
-    let site = Server::of(&[("/page", HTML, PAGE), ("/dov", TURTLE, "<#me> <urn:x:name> 'Dov' .")]);
-    let (host, scratch) = (format!("127.0.0.1:{}", site.port), Scratch::new());
+    let site = Server::of(&[
+        ("/page", HTML, PAGE),
+        ("/dov", TURTLE, "<#me> <urn:x:name> 'Dov' ."),
+        ("/bad", TURTLE, "<a> oops ."),
+    ]);
+    let (host, scratch) = (site.host(), Scratch::new());
     let data = scratch.file("data.nq", format!("{DATA}<urn:x:e> <urn:x:name> \"Edda\" <http://{host}/kept> .\n"));
     let soupd = Soupd::online(&["--allow-host", &host, &data]);
     assert_eq!(values(&soupd, NAMES, &format!("default-graph-uri=http://{host}/kept")), "Edda\n");
@@ -118,6 +121,9 @@ fn other_graphs_are_fetched() {
     let named = values(&soupd, "SELECT ?g ?s { GRAPH ?g { ?s ?p ?o } }", &format!("named-graph-uri=http://{host}/dov"));
     assert_eq!(named, format!("http://{host}/dov\thttp://{host}/dov#me\n"));
     soupd.get(&format!("{}&default-graph-uri=http://{host}/none", sparql(NAMES))).fails(502, "404");
+    soupd.get(&format!("{}&default-graph-uri=http://{host}/bad", sparql(NAMES))).fails(422, "/bad:1");
+    let graphs: String = (0..33).map(|number| format!("&named-graph-uri=http://{host}/dov%23{number}")).collect();
+    soupd.get(&(sparql(NAMES) + &graphs)).fails(400, "graph-limit");
 }
 
 #[test]
@@ -146,4 +152,12 @@ fn a_bad_line_in_the_default_data_is_never_silent() {
     }
     let answer = Soupd::new(&[&data, "--partial"]).get(&sparql(NAMES));
     assert!(answer.ok().contains("Bram") && answer.field("soupline-report").contains(";loss=1"));
+}
+
+#[test]
+fn grddl_looks_up_the_profile_of_a_fetched_page() {
+    let site = Server::of(&[("/page", HTML, "<head profile=/profile>"), ("/profile", HTML, "<title>Profile</title>")]);
+    let soupd = Soupd::online(&["--allow-host", &site.host()]);
+    values(&soupd, NAMES, &format!("default-graph-uri={}", site.url("/page")));
+    assert_eq!(site.paths(), ["/page", "/profile"]);
 }

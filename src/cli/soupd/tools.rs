@@ -35,9 +35,9 @@ const SOUP2XML: &[&str] = &[
     "reuse",
 ];
 const PYX: &[&str] = &["to"];
-const HTML2RDF: &[&str] = &["to", "extractors", "type"];
+const HTML2RDF: &[&str] = &["to", "extractors", "type", "fetch"];
 const SOUPFIX: &[&str] = &["check", "to", "rule", "skip", "list-rules", "null"];
-const SPARQL_LITE: &[&str] = &["to", "dom", "extractors", "per-graph", "explain", "raw-csv", "namespace"];
+const SPARQL_LITE: &[&str] = &["to", "dom", "extractors", "per-graph", "explain", "raw-csv", "namespace", "fetch"];
 
 const TEXT: &str = "text/plain";
 const JSON_LINES: &str = "application/x-ndjson";
@@ -66,6 +66,7 @@ fn for_soup2xml(flags: soup2xml::Flags) -> Conversion {
             _ => Some(markup_type(style.format).into()),
         },
         needs_input: true,
+        fetches: false,
         work: Box::new(move |pages, out, report| flags.convert(pages, out, report)),
     }
 }
@@ -76,6 +77,7 @@ fn for_pyx(flags: pyx::Flags) -> Conversion {
         reporting: reporting(&flags.common),
         media_type: in_utf8(markup_type(flags.format())),
         needs_input: true,
+        fetches: false,
         work: Box::new(move |pages, out, report| flags.convert(pages, out, report)),
     }
 }
@@ -89,6 +91,7 @@ fn for_html2rdf(flags: html2rdf::Flags) -> Conversion {
             Target::Items => JSON_LINES,
         }),
         needs_input: true,
+        fetches: flags.syntaxes.links.fetch,
         work: Box::new(move |pages, out, report| flags.extract(pages, out, report)),
     }
 }
@@ -103,6 +106,7 @@ fn for_soupfix(flags: soupfix::Flags) -> Conversion {
             _ => None,
         },
         needs_input: !flags.list_rules,
+        fetches: false,
         work: Box::new(move |pages, out, report| flags.run(pages, out, report)),
     }
 }

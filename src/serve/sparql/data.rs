@@ -2,12 +2,12 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hyper::StatusCode;
 
 use crate::input::{Source, Sources, Stream};
-use crate::query::{Dataset, Inputs, Location, Opener, Options, ParseOptions, Query, ResultFormat};
+use crate::query::{Dataset, Inputs, Location, Opener, Query};
 use crate::rdf::Format;
 use crate::report::Report;
 use crate::serve::failure::Failure;
@@ -16,8 +16,8 @@ use crate::serve::job::Shared;
 use crate::serve::pipe::Pipe;
 use crate::web::Accept;
 
-/// The graphs that one query may name. Each costs a download or a search of the data.
-const GRAPH_LIMIT: usize = 32;
+/// The documents that one query may name.
+const DOCUMENT_LIMIT: usize = 32;
 
 /// Opens a request's own input or else the default data set, and fetches the graphs that are in neither.
 #[derive(Clone)]
@@ -25,47 +25,20 @@ pub(super) struct Access {
     shared: Arc<Shared>,
     pipe: Arc<Pipe>,
     input: Option<Arc<Input>>,
-    names_graphs: bool,
-    /// The graphs that the query names and the data holds.
-    held: Vec<String>,
+    /// The names of the documents that the request brought or named.
+    opened: Arc<Mutex<Vec<Arc<str>>>>,
 }
 
 impl Access {
     pub fn new(shared: Arc<Shared>, pipe: Arc<Pipe>, input: Option<Input>) -> Self {
-        Self { shared, pipe, input: input.map(Arc::new), names_graphs: false, held: Vec::new() }
+        Self { shared, pipe, input: input.map(Arc::new), opened: Arc::default() }
     }
 
     /// Points `dataset`, which has the request's flags, at what `query` is to read.
-    pub fn prepare(&mut self, dataset: &mut Dataset, query: &Query, options: &Options) -> Result<(), Failure> {
-        let mut graphs: Vec<_> = query.graphs().map(|graph| graph.as_str()).collect();
-        graphs.sort_unstable();
-        graphs.dedup();
-        if graphs.len() > GRAPH_LIMIT {
-            return Err(Failure::bad_request(format_args!("graph-limit: a query may name {GRAPH_LIMIT} graphs")));
-        }
-        self.names_graphs = !graphs.is_empty();
-        self.aim(dataset)?;
-        // A search would fetch the URL once more.
-        if !matches!(self.input.as_deref(), Some(Input::Url(_))) {
-            dataset.opener = Arc::new(self.clone());
-            for graph in graphs {
-                self.held.extend(holds(dataset, graph, options)?.then(|| graph.to_owned()));
-            }
-        }
-        if !self.reads_default_data() {
-            dataset.named.clear();
-        }
+    pub fn prepare(&self, dataset: &mut Dataset, query: &Query) -> Result<(), Failure> {
+        let names_graphs = query.graphs().next().is_some();
         dataset.opener = Arc::new(self.clone());
-        Ok(())
-    }
-
-    /// Whether the query reads any of the files that the server was given.
-    pub fn reads_default_data(&self) -> bool {
-        self.input.is_none() && (!self.names_graphs || !self.held.is_empty())
-    }
-
-    fn aim(&self, dataset: &mut Dataset) -> Result<(), Failure> {
-        dataset.are_inputs_implied = true;
+        dataset.are_inputs_implied = !names_graphs;
         let Some(input) = &self.input else {
             // It could make pages of files that a folder of data merely happens to hold.
             if dataset.format.is_some() || dataset.split.format.is_some() {
@@ -77,8 +50,8 @@ impl Access {
             return Ok(());
         };
         (dataset.inputs, dataset.named) = (vec![PathBuf::from("-")], Vec::new());
-        // A data set has one format for all its documents.
-        if let (Input::Posted(_, media_type), false, None) = (&**input, self.names_graphs, dataset.format) {
+        // A data set has one format for all its documents, so a body's counts only if it is alone.
+        if let (Input::Posted(_, media_type), false, None) = (&**input, names_graphs, dataset.format) {
             let (_, mut stream) = input.open(Accept::Rdf, &self.shared.fetcher, &self.pipe, &mut Report::default())?;
             input.complete(&mut dataset.split, &mut stream);
             let format = Format::from_media_type(&media_type.essence).filter(|&format| format != Format::Dot);
@@ -87,42 +60,53 @@ impl Access {
         Ok(())
     }
 
-    fn single(&self, input: Arc<Input>) -> Box<dyn Inputs> {
-        Box::new(Single { access: self.clone(), input: Some(input) })
+    /// Whether a report's source is one of the files that the server was given.
+    pub fn is_default_data(&self, source: &Arc<str>) -> bool {
+        self.input.is_none() && !self.opened().contains(source)
     }
-}
 
-/// Whether `dataset` has a graph of this name. The search ends at its first triple.
-fn holds(dataset: &Dataset, graph: &str, options: &Options) -> io::Result<bool> {
-    let query = Query::parse(&format!("ASK {{ GRAPH <{graph}> {{ ?s ?p ?o }} }}"), &ParseOptions::default())?;
-    let (options, mut answer) = (Options { format: ResultFormat::Text, per_graph: false, ..options.clone() }, vec![]);
-    query.answer(dataset, &options, &mut answer, &mut Report::default())?;
-    Ok(answer.trim_ascii() == b"true")
+    fn opened(&self) -> MutexGuard<'_, Vec<Arc<str>>> {
+        self.opened.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn single(&self, input: Result<Arc<Input>, Failure>) -> Option<Box<dyn Inputs>> {
+        Some(Box::new(Single { access: self.clone(), input: Some(input) }))
+    }
+
+    fn open_own(&self, input: &Input, report: &mut Report) -> Result<(Source, Stream), Failure> {
+        self.pipe.check()?;
+        if self.opened().len() == DOCUMENT_LIMIT {
+            return Err(Failure::bad_request(format_args!("graph-limit: a query may fetch {DOCUMENT_LIMIT} graphs")));
+        }
+        let (source, stream) = input.open(Accept::Rdf, &self.shared.fetcher, &self.pipe, report)?;
+        self.opened().push(source.name.clone());
+        Ok((source, stream))
+    }
 }
 
 impl Opener for Access {
     fn open(&self, location: Location<'_>) -> io::Result<Option<Box<dyn Inputs>>> {
         Ok(match (location, &self.input) {
-            (Location::Arguments(_), Some(input)) => Some(self.single(input.clone())),
+            (Location::Arguments(_), Some(input)) => self.single(Ok(input.clone())),
             (Location::Arguments(arguments), None) => {
                 Some(Box::new(Sources::with_fetcher(arguments, &self.shared.trusting_fetcher)))
             }
-            (Location::Graph(graph), _) if self.held.iter().any(|held| held == graph) => None,
-            (Location::Graph(graph), _) => {
-                let input = Input::url(graph).map_err(|_| {
-                    let message = format_args!("refused: <{graph:.200}> is not a graph here, nor an http or https URL");
-                    Failure::new(StatusCode::FORBIDDEN, message)
-                })?;
-                Some(self.single(input.into()))
-            }
+            (Location::Graph(_), _) => None,
         })
+    }
+
+    fn open_missing(&self, graph: &str) -> Option<Box<dyn Inputs>> {
+        self.single(Input::url(graph).map(Arc::new).map_err(|_| {
+            let message = format_args!("refused: <{graph:.200}> is not a graph here, nor an http or https URL");
+            Failure::new(StatusCode::FORBIDDEN, message)
+        }))
     }
 }
 
 /// One input, without which the whole request fails.
 struct Single {
     access: Access,
-    input: Option<Arc<Input>>,
+    input: Option<Result<Arc<Input>, Failure>>,
 }
 
 impl Inputs for Single {
@@ -131,9 +115,7 @@ impl Inputs for Single {
     }
 
     fn open_next(&mut self, report: &mut Report) -> Option<(Source, Stream)> {
-        let Access { shared, pipe, .. } = &self.access;
-        pipe.check().ok()?;
-        let opened = self.input.take()?.open(Accept::Rdf, &shared.fetcher, pipe, report);
-        opened.map_err(|failure| pipe.close(Err(failure))).ok()
+        let opened = self.input.take()?.and_then(|input| self.access.open_own(&input, report));
+        opened.map_err(|failure| self.access.pipe.close(Err(failure))).ok()
     }
 }

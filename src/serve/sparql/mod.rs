@@ -149,19 +149,14 @@ impl Operation {
         let Self { query, settings, input, allows_partial, .. } = self;
         let (memory, cancel) = (shared.service.limits.query_memory, writer.pipe.cancel());
         let options = Options { format, memory, cancel, ..(settings.options)(&query) };
-        let mut access = Access::new(shared.clone(), writer.pipe.clone(), input);
+        let access = Access::new(shared.clone(), writer.pipe.clone(), input);
         let mut dataset = settings.dataset;
-        access.prepare(&mut dataset, &query, &options)?;
+        access.prepare(&mut dataset, &query)?;
 
         let mut summary = Summary::new(settings.reporting);
         query.answer(&dataset, &options, writer, &mut summary.report)?;
         if !allows_partial {
-            let status = if access.reads_default_data() {
-                StatusCode::INTERNAL_SERVER_ERROR
-            } else {
-                StatusCode::UNPROCESSABLE_ENTITY
-            };
-            summary.check_losses().map_err(|failure| Failure { status, ..failure })?;
+            summary.check_losses(|source| access.is_default_data(source))?;
         }
         Ok(summary.fields())
     }
