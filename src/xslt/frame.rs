@@ -41,11 +41,11 @@ impl Tag {
     ];
 }
 
+/// The caller flushes, since each write wakes the other process.
 pub(super) fn send(out: &mut dyn Write, tag: Tag, payload: &[u8]) -> io::Result<()> {
     let [a, b, c, d] = u32::try_from(payload.len()).map_err(io::Error::other)?.to_le_bytes();
     out.write_all(&[0, tag as u8, a, b, c, d])?;
-    out.write_all(payload)?;
-    out.flush()
+    out.write_all(payload)
 }
 
 /// The next message, which may be `limit` bytes long. The text before it is added to `remarks`.

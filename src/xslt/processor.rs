@@ -119,15 +119,13 @@ impl Worker {
         remarks: &mut Vec<u8>,
     ) -> io::Result<(Tag, Vec<u8>)> {
         self.compiled.insert(stylesheet.to_owned());
-        for (tag, payload) in [(Tag::Apply, stylesheet.as_bytes()), (Tag::Url, url.as_bytes()), (Tag::Document, xml)] {
-            self.send(tag, payload)?;
-        }
+        self.send(&[(Tag::Apply, stylesheet.as_bytes()), (Tag::Url, url.as_bytes()), (Tag::Document, xml)])?;
         let mut result = Vec::new();
         loop {
             match frame::receive(&mut self.socket, OUTPUT_LIMIT, remarks)? {
                 (Tag::Url, url) => {
                     let document = documents.load(&String::from_utf8_lossy(&url));
-                    self.send(Tag::Document, document.as_deref().unwrap_or_default())?;
+                    self.send(&[(Tag::Document, document.as_deref().unwrap_or_default())])?;
                 }
                 (Tag::Output, piece) if result.len() + piece.len() <= OUTPUT_LIMIT => result.extend(piece),
                 (Tag::Done, _) => return Ok((Tag::Done, result)),
@@ -136,8 +134,10 @@ impl Worker {
         }
     }
 
-    fn send(&mut self, tag: Tag, payload: &[u8]) -> io::Result<()> {
-        frame::send(&mut BufWriter::new(self.socket.get_mut()), tag, payload)
+    fn send(&mut self, messages: &[(Tag, &[u8])]) -> io::Result<()> {
+        let mut out = BufWriter::with_capacity(32 << 10, self.socket.get_mut());
+        messages.iter().try_for_each(|&(tag, payload)| frame::send(&mut out, tag, payload))?;
+        out.flush()
     }
 }
 

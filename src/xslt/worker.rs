@@ -1,5 +1,6 @@
 //! The worker's side: it gives up its rights, and then applies stylesheets until its socket closes.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::error::Error;
 use std::ffi::CString;
@@ -13,6 +14,13 @@ use super::libxslt::{Libxslt, Outside, alarm};
 
 /// The first argument of a worker. The second is its time limit in seconds.
 pub const WORKER_FLAG: &str = "--xslt-worker";
+
+const BATCH: usize = 64 << 10;
+
+thread_local! {
+    /// Whole messages, so that libxslt's remarks cannot come in the middle of one.
+    static UNSENT: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
 
 /// Does a worker's job if this process was started as one. The caller must then exit.
 ///
@@ -60,7 +68,18 @@ fn give_up_rights() -> io::Result<()> {
 }
 
 fn send(tag: Tag, payload: &[u8]) -> io::Result<()> {
-    frame::send(&mut io::stdout().lock(), tag, payload)
+    UNSENT.with_borrow_mut(|unsent| {
+        frame::send(unsent, tag, payload)?;
+        // `Stdout` would write a line at a time.
+        if tag != Tag::Output || unsent.len() > BATCH {
+            let mut rest = &unsent[..];
+            while !rest.is_empty() {
+                rest = &rest[rustix::io::retry_on_intr(|| rustix::io::write(io::stdout(), rest))?..];
+            }
+            unsent.clear();
+        }
+        Ok(())
+    })
 }
 
 fn receive() -> io::Result<Vec<u8>> {
