@@ -35,7 +35,7 @@ class Job:
     name: str
     # The bytes that speed is counted in: for pages, the uncompressed HTML.
     size: int
-    ours: str
+    ours: str | Command
     peer: Command | None = None
     # The least ratio of the peer's time to ours that we aim for.
     target: float | None = None
@@ -101,7 +101,8 @@ class Bench:
 
     def compare(self, job: Job, rounds: int) -> list[Timing]:
         """The best time and the highest peak of our side, then of the peer's. Slow sides run fewer rounds."""
-        sides = [Command("soupline", job.ours), *([job.peer] if job.peer else [])]
+        ours = job.ours if isinstance(job.ours, Command) else Command("soupline", job.ours)
+        sides = [ours,  *([job.peer] if job.peer else [])]
         runs: list[list[Timing]] = [[] for _ in sides]
         for _ in range(rounds):
             for side, timings in zip(sides, runs, strict=True):

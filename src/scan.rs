@@ -16,7 +16,7 @@ impl Block {
     pub(crate) fn load(bytes: &[u8], at: usize) -> Self {
         match bytes.get(at..at + WIDTH).and_then(<[u8]>::first_chunk) {
             Some(block) => Self(u8x16::new(*block)),
-            None => Self(u8x16::new(load_tail(bytes, at).to_ne_bytes())),
+            None => Self(u8x16::new(load_tail(bytes, at).to_le_bytes())),
         }
     }
 
@@ -102,7 +102,12 @@ pub(crate) fn find(bytes: &[u8], mut at: usize, test: impl Fn(Block) -> Block) -
 #[cold]
 fn load_tail(bytes: &[u8], at: usize) -> u128 {
     let tail = bytes.get(at..).unwrap_or_default();
-    let mut block = [0; WIDTH];
-    block[..tail.len()].copy_from_slice(tail);
-    u128::from_ne_bytes(block)
+    // Two loads that overlap are much faster than a copy of unknown length.
+    let (first, last, width) =
+        match (tail.first_chunk().zip(tail.last_chunk()), tail.first_chunk().zip(tail.last_chunk())) {
+            (Some((&first, &last)), _) => (u64::from_le_bytes(first), u64::from_le_bytes(last), 8),
+            (_, Some((&first, &last))) => (u32::from_le_bytes(first).into(), u32::from_le_bytes(last).into(), 4),
+            _ => return tail.iter().rfold(0, |block, &byte| block << 8 | u128::from(byte)),
+        };
+    u128::from(first) | u128::from(last) << (8 * (tail.len() - width))
 }

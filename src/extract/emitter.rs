@@ -14,7 +14,7 @@ use crate::report::{Class, Kind, Locate, Position, Report};
 use crate::tree::limits::WINDOW_LIMIT;
 use crate::tree::{Attr, AttrSet, Node, Syntax, Tag, Window};
 
-static STAND_IN_ADDRESS: Kind = Kind::new(Class::Hint, "stand-in-address");
+pub(crate) static STAND_IN_ADDRESS: Kind = Kind::new(Class::Hint, "stand-in-address");
 
 /// Work on this many bytes is never refused, so that one greedy property costs only itself.
 const SMALL: usize = 512;

@@ -20,8 +20,8 @@ mod xsd;
 
 use std::io;
 
-pub(crate) use emitter::document_base;
 pub use emitter::{Emitter, Resource};
+pub(crate) use emitter::{STAND_IN_ADDRESS, document_base};
 pub use items::TypeFilter;
 pub use outlet::Destination;
 

@@ -33,6 +33,11 @@ impl Stream {
         Self::with_buffer(Box::new(reader), PLAIN_BUFFER, None)
     }
 
+    /// Reads bytes that are in memory already, with no further buffer.
+    pub fn of_bytes(bytes: Vec<u8>) -> Self {
+        Self { end: bytes.len(), buffer: bytes, ended: true, ..Self::with_buffer(Box::new(io::empty()), 0, None) }
+    }
+
     /// Reads `reader`, undoing gzip and zstd, which are recognised by content.
     pub fn decompressed(reader: impl Read + Send + 'static) -> io::Result<Self> {
         let mut stream = Self::plain(reader);

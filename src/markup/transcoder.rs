@@ -24,7 +24,7 @@ pub enum OutputEncoding {
 }
 
 impl OutputEncoding {
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Utf8 => "UTF-8",
             Self::Utf16Le | Self::Utf16Be => "UTF-16",

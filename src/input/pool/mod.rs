@@ -8,7 +8,7 @@ mod lane;
 mod queue;
 
 use std::io::{self, Write};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::thread;
 
@@ -74,19 +74,29 @@ impl Pages {
         // Not scoped: if the output fails, nobody should wait for a read that may never return.
         let splitter = thread::spawn(move || feed.fill(self, fork));
         let work = |report: Report| {
+            give_way();
             let outcome = Worker::new(&outlet, make_job).drain(&queue, report);
             outcome.inspect_err(|_| queue.abort()).map_err(|error| outlet.fail(error)).ok()
         };
         let forks: Vec<_> = thread::scope(|scope| {
-            let others: Vec<_> = (1..jobs).map(|_| report.fork()).map(|fork| scope.spawn(|| work(fork))).collect();
-            let own = work(report.fork());
-            others.into_iter().map(|worker| worker.join().ok().flatten()).chain([own]).flatten().collect()
+            let workers: Vec<_> = (0..jobs).map(|_| report.fork()).map(|fork| scope.spawn(|| work(fork))).collect();
+            workers
+                .into_iter()
+                .filter_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
+                .collect()
         });
         forks.into_iter().for_each(|fork| report.absorb(fork));
         outlet.take_result()?;
         report.absorb(splitter.join().map_err(|_| io::Error::other("internal error while reading the input"))?);
         Ok(())
     }
+}
+
+/// Lets the splitter go first where it shares a core with this thread, since all workers wait for it.
+fn give_way() {
+    // Only on Linux is this for one thread. Without it the run is merely slower.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(5);
 }
 
 struct Worker<'a> {
