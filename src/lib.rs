@@ -51,6 +51,7 @@ pub mod crawl;
 pub mod extract;
 pub mod grddl;
 pub mod input;
+pub mod iri;
 pub mod markup;
 pub mod merge;
 pub mod query;

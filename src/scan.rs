@@ -98,6 +98,23 @@ pub(crate) fn find(bytes: &[u8], mut at: usize, test: impl Fn(Block) -> Block) -
     bytes.len()
 }
 
+/// Like [`find`], but tests `STEP` bytes at a time: a multiple of 16, up to 64. Where that covers
+/// most runs, the processor has no loop's end to guess.
+#[inline(always)]
+pub(crate) fn find_wide<const STEP: usize>(bytes: &[u8], mut at: usize, test: impl Fn(Block) -> Block) -> usize {
+    while let Some(step) = bytes.get(at..).and_then(<[u8]>::first_chunk::<STEP>) {
+        let mut mask = 0;
+        for offset in (0..STEP / WIDTH).map(|index| index * WIDTH) {
+            mask |= u64::from(test(Block::load(step, offset)).mask()) << offset;
+        }
+        if mask != 0 {
+            return at + mask.trailing_zeros() as usize;
+        }
+        at += STEP;
+    }
+    find(bytes, at, test)
+}
+
 /// Returns an integer, which travels in registers: a vector would force the usual path through memory too.
 #[cold]
 fn load_tail(bytes: &[u8], at: usize) -> u128 {

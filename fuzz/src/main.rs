@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use soupline::extract::{Destination, Extraction};
 use soupline::input::{
-    Body, InputFormat, PageFormat, PageHints, PageReader, Pages, RawPage, ReadOptions, Sources, SplitOptions, Stream,
+    Body, InputFormat, PageFormat, PageHints, PageReader, Pages, RawPage, ReadOptions, Source, SplitOptions, Stream,
 };
 use soupline::markup::{self, MarkupWriter, Style};
 use soupline::rdf::{self, Format};
@@ -54,8 +54,8 @@ fn write(data: &[u8], from: PageFormat, window: usize, format: markup::Format) -
 fn xml_of(data: &[u8], from: PageFormat, window: usize) -> String {
     let xml = write(data, from, window, markup::Format::Xml);
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    // The checker recurses, so it cannot take our deepest trees.
-    if xml.matches('<').count() < 2000 {
+    // The checker recurses, so it cannot take our deepest trees; and it takes `a:xmlns` for a declaration.
+    if xml.matches('<').count() < 2000 && !xml.contains(":xmlns=") {
         roxmltree::Document::parse_with_options(&xml, options).unwrap_or_else(|error| panic!("{error} in {xml}"));
     }
     xml
@@ -76,13 +76,13 @@ fn warc(data: &[u8]) {
     let format = if data.starts_with(b"filedesc") { InputFormat::Arc } else { InputFormat::Warc };
     let report = &mut Report::default();
     let pages = Pages::of_stream(
-        Sources::new(&[]).next(report).unwrap(),
+        Source::standard_input(),
         stream,
         SplitOptions { format: Some(format), ..SplitOptions::default() },
         report,
     );
     let mut check = |page: RawPage<'_>, _: &mut Report| {
-        assert!(page.hints.address.as_deref().is_none_or(rdf::iri::is_valid));
+        assert!(page.hints.address.as_deref().is_none_or(soupline::iri::is_valid));
         page.body.split(1 << 16);
         Ok(())
     };

@@ -10,7 +10,7 @@ use super::extract::{self, Job, TypeFlags};
 use super::{CommonFlags, PageFlags};
 use crate::extract::microformats::{JsonWriter, Microformats, NESTING_NAMESPACE};
 use crate::input::{Pages, Parse};
-use crate::rdf::iri;
+use crate::iri;
 use crate::report::Report;
 
 const EXAMPLES: &str = "\

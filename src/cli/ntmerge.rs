@@ -12,9 +12,10 @@ use super::output::Ending;
 use super::rdf::{input_format, output_format};
 use super::{CommonFlags, Output, parse_address, parse_size, tool_name};
 use crate::input::Sources;
+use crate::iri;
 use crate::merge::{self, Mode, Options, Smush};
 use crate::rdf::vocabulary::PREFIXES;
-use crate::rdf::{Format, REJECTED_LINE, ReadOptions, Rejects, iri};
+use crate::rdf::{Format, REJECTED_LINE, ReadOptions, Rejects};
 use crate::report::{Class, Journal, Note, Report};
 
 const EXAMPLES: &str = "\

@@ -54,7 +54,7 @@ impl PageFlags {
     }
 }
 
-fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
+pub(super) fn parse_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or("not an encoding that browsers know")
 }
 

@@ -119,7 +119,7 @@ pub struct Flags {
     pub base: Option<String>,
 
     /// Read pages in this encoding, whatever they declare; only a byte order mark overrides it
-    #[arg(long, value_name = "LABEL", value_parser = parse_encoding)]
+    #[arg(long, value_name = "LABEL", value_parser = super::pages::parse_encoding)]
     pub encoding: Option<&'static encoding_rs::Encoding>,
 
     #[command(flatten)]
@@ -169,7 +169,7 @@ impl Flags {
             }
         };
         // Parsing takes out `..` segments, as it does from the addresses of inputs.
-        let base = base.and_then(|url| Url::parse(url.as_str()).ok()).map(|url| crate::rdf::iri::mend(url.as_str()));
+        let base = base.and_then(|url| Url::parse(url.as_str()).ok()).map(|url| crate::iri::mend(url.as_str()));
         let prefixes = vec![("html".to_owned(), self.namespace.namespace.to_string())];
         Ok(Query::parse(&text, &ParseOptions { base, prefixes })?)
     }
@@ -289,8 +289,4 @@ impl ValueEnum for DataFormat {
         }
         .map(|value| value.help(None))
     }
-}
-
-fn parse_encoding(label: &str) -> Result<&'static encoding_rs::Encoding, &'static str> {
-    encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or("not an encoding that browsers know")
 }

@@ -11,8 +11,8 @@ use url::Url;
 use super::census::Trait;
 use super::task::{Role, Task};
 use super::visit::{Entries, Entry, Visit};
+use crate::iri::Base;
 use crate::rdf::canonical::parse_resource;
-use crate::rdf::iri::Base;
 use crate::rdf::vocabulary::RDFS_SEE_ALSO;
 use crate::rdf::{Line, Quad, Sink, Term};
 

@@ -7,8 +7,9 @@ use url::Url;
 use super::findings::Findings;
 use super::task::Role;
 use crate::grddl::{Discovery, LinkKind};
+use crate::iri;
 use crate::rdf::vocabulary::RDFS_SEE_ALSO;
-use crate::rdf::{Quad, Sink, Term, iri};
+use crate::rdf::{Quad, Sink, Term};
 use crate::report::Report;
 use crate::tree::{Attr, Event, Node, Syntax, Window};
 

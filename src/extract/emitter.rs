@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
 use super::outlet::Outlet;
 use super::{Extractor, limits, schema};
-use crate::rdf::iri::{self, Base};
+use crate::iri::{self, Base};
 use crate::rdf::{Annotation, GlobalLabel, Literal, Quad, Term, language};
 use crate::report::{Class, Kind, Locate, Position, Report};
 use crate::tree::limits::WINDOW_LIMIT;

@@ -4,8 +4,9 @@
 
 use super::path::new_elements;
 use super::{Emitter, Extractor};
+use crate::iri;
 use crate::rdf::vocabulary::RDF_TYPE;
-use crate::rdf::{Format, Term, iri};
+use crate::rdf::{Format, Term};
 use crate::tree::{Attr, Node, Tag, Window};
 
 const META: &str = "http://vocab.sindice.net/any23#";

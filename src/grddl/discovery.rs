@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::known;
 use crate::extract::document_base;
-use crate::rdf::iri::{self, Base};
+use crate::iri::{self, Base};
 use crate::report::{Class, Kind, Position, Report};
 
 /// The bytes in the distinct links of one page. Further ones are dropped.

@@ -4,17 +4,16 @@ use std::io::{self, Write};
 
 use super::discovery::{Discovery, Link, LinkKind};
 use super::scan::scan;
+use crate::extract::STAND_IN_ADDRESS;
 use crate::input::decode::Verdict;
 use crate::input::{Body, PageFormat, PageJob, PageReader, RawPage, ReadOptions};
 use crate::rdf::vocabulary::RDFS_SEE_ALSO;
 use crate::rdf::{Quad, Sink, Term, Writer};
-use crate::report::{Class, Kind, Position, Report};
+use crate::report::{Position, Report};
 use crate::tree::Window;
 
 const TRANSFORMATION: &str = "http://www.w3.org/2003/g/data-view#transformation";
 const CONFORMS_TO: &str = "http://purl.org/dc/terms/conformsTo";
-
-static STAND_IN_ADDRESS: Kind = Kind::new(Class::Hint, "stand-in-address");
 
 /// Finds the links of pages: by a flat scan where that is sure to agree with the tree, else by the tree.
 pub struct LinkFinder {

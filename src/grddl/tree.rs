@@ -2,7 +2,7 @@
 
 use super::discovery::{Anchor, Discovery, Route};
 use super::known;
-use crate::rdf::iri::{self, Base};
+use crate::iri::{self, Base};
 use crate::tree::{Attr, AttrSet, Namespace, Node, Syntax, Tag, Window};
 
 /// The bytes in a base that `xml:base` attributes make. One that makes it longer is ignored.

@@ -112,7 +112,7 @@ impl Document {
 
     /// The document as an input, for the readers of RDF.
     pub fn open(&self) -> (Source, Stream) {
-        (Source::served(self.served.clone()), Stream::plain(Cursor::new(self.bytes.clone())))
+        (Source::served(self.served.clone()), Stream::of_bytes(self.bytes.clone()))
     }
 
     /// The document as a page, or what it is instead. It is never taken for PYX or an archive.

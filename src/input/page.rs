@@ -5,7 +5,7 @@ use std::io::Read;
 
 use encoding_rs::Encoding;
 
-use crate::rdf::iri;
+use crate::iri;
 
 /// A page of up to this size is lent whole, straight from the input's buffer.
 pub(super) const WHOLE_LIMIT: usize = 4 << 20;

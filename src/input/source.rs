@@ -207,6 +207,10 @@ impl Sources {
                     report.note(&UNREADABLE, Position::Unknown, "neither a file nor a valid http, https or file URL");
                 }
                 Err(error) => report.note(&UNREADABLE, Position::Unknown, error),
+                // It may be the very file that this run is writing.
+                Ok(_) if source.in_folder.is_some() && path.extension() == Some("partial".as_ref()) => {
+                    report.note(&OTHER_FILE, Position::Unknown, "the unfinished output of a tool");
+                }
                 Ok(metadata) if metadata.is_file() => return Some(source),
                 // Links to folders can form a loop, and opening a stray FIFO would hang.
                 Ok(metadata) if source.in_folder.is_some() && (!metadata.is_dir() || path.is_symlink()) => {

@@ -2,11 +2,11 @@
 
 pub mod canonical;
 mod format;
-pub mod iri;
+
 pub mod language;
 
 mod read;
-mod search;
+
 mod term;
 pub mod vocabulary;
 mod write;

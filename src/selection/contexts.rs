@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::extract::jsonld::{ContextLoader, LocalContexts};
 use crate::input::{Document, Served};
-use crate::rdf::iri;
+use crate::iri;
 use crate::web::{Accept, Fetcher, Memo, Request, public_form};
 
 /// The longest context, in bytes.

@@ -27,11 +27,12 @@ fn a_folder_is_walked_in_byte_order() {
     for name in ["b.html", "a/z.HTM", "a.html", "B", "a b#.html"] {
         scratch.file(name, format!("<p>{name}"));
     }
+    scratch.file("out.xml.partial", "<p>unfinished");
     scratch.file("style.css", "p { color: red }");
     scratch.file("logo.png", b"\x89PNG\r\n\x1A\n");
     std::os::unix::fs::symlink(scratch.root(), scratch.path("loop")).unwrap();
     let outcome = run("soup2xml", &["--base", "http://example.org/site/", &scratch.path("")], "");
-    assert_eq!(outcome.stderr, "soup2xml: passed over: 3 other-file\n");
+    assert_eq!(outcome.stderr, "soup2xml: passed over: 4 other-file\n");
     let addresses: Vec<_> =
         pages(&outcome.ok()).into_iter().map(|(address, _)| address.replace("http://example.org/site/", "")).collect();
     assert_eq!(addresses, ["B", "a%20b%23.html", "a.html", "a/z.HTM", "b.html"]);

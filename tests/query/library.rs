@@ -52,7 +52,7 @@ fn the_opener_can_refuse_what_a_query_names() {
 
 #[test]
 fn an_endless_query_stops_at_its_deadline() {
-    let endless = "?a ?p ?o . ?b ?p ?o . ?c ?p ?o . ?d ?p ?o . ?e ?p ?o . ?f ?p ?o FILTER(STR(?a) < STR(?f) && STR(?f) < STR(?a))";
+    let endless = "?a ?p ?o . ?b ?p ?o . ?c ?p ?o . ?d ?p ?o . ?e ?p ?o . ?f ?p ?o FILTER(CONCAT(STR(?a), STR(?b), STR(?c), STR(?d), STR(?e), STR(?f)) < 'a')";
     for query in [format!("SELECT * {{ {endless} }}"), format!("ASK {{ FILTER NOT EXISTS {{ {endless} }} }}")] {
         let options = Options { cancel: Cancel::at(Instant::now() + Duration::from_millis(100)), ..Options::default() };
         assert_eq!(failure(&query, &options), io::ErrorKind::TimedOut);

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::rdf::iri;
+use crate::iri;
 use crate::rdf::vocabulary::PREFIXES;
 
 /// The properties that describe the tree. No attribute may pass for one.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::extract::schema;
-use crate::rdf::iri::Base;
-use crate::rdf::iri::has_scheme;
+use crate::iri::Base;
+use crate::iri::has_scheme;
 
 /// The keywords that can be keys or types in data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,8 +9,8 @@ use super::context::{Container, Context, Definition, Keyword, Meaning, ScopedCon
 use super::processing::{Contexts, Mode, is_direction};
 use super::script::Script;
 use crate::extract::{limits, schema};
-use crate::rdf::iri;
-use crate::rdf::iri::has_scheme;
+use crate::iri;
+use crate::iri::has_scheme;
 
 const SETTINGS: [&str; 8] =
     ["@base", "@direction", "@import", "@language", "@propagate", "@protected", "@version", "@vocab"];

@@ -12,8 +12,8 @@ use super::place::{Cells, Link, Name, Place};
 use super::processing::{Contexts, Mode, Scope};
 use super::script::Script;
 use crate::extract::limits;
+use crate::iri::has_scheme;
 use crate::rdf::Term;
-use crate::rdf::iri::has_scheme;
 use crate::rdf::vocabulary::RDF_TYPE;
 use crate::report::{self, Class};
 

@@ -11,8 +11,8 @@ use super::loader::ContextLoader;
 use super::schema_org::{self, Spelling};
 use super::script::{Script, UNKNOWN_CONTEXT};
 use crate::extract::{limits, schema};
-use crate::rdf::iri::has_scheme;
-use crate::rdf::iri::{self, Base};
+use crate::iri::has_scheme;
+use crate::iri::{self, Base};
 
 /// How many processed contexts are kept for use again.
 const CACHED: usize = 32;

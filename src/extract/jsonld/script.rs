@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use crate::extract::{Emitter, limits, schema};
-use crate::rdf::iri::Base;
+use crate::iri::Base;
 use crate::rdf::{GlobalLabel, language};
 use crate::report::{Class, Kind};
 use crate::tree::Node;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::Registry;
 use crate::extract::{Emitter, Resource, schema, xsd};
-use crate::rdf::iri::Base;
-use crate::rdf::iri::has_scheme;
+use crate::iri::Base;
+use crate::iri::has_scheme;
 use crate::rdf::vocabulary::RDF_TYPE;
 use crate::rdf::{Annotation, Literal, Term};
 use crate::report::{Class, Kind};

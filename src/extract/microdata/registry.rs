@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::extract::schema;
-use crate::rdf::iri;
+use crate::iri;
 use crate::rdf::vocabulary::RDF_TYPE;
 
 /// Says where known vocabularies' IRIs end, and which of their properties imply others.

@@ -234,9 +234,7 @@ pub(super) fn prefer_inner_reference(element: Node<'_>, value: &mut Value, out: 
 /// Whether the value of a `u-` property is a URL, and not a word or a sentence.
 pub(super) fn is_url(value: &Value) -> bool {
     let text = value.text.trim_ascii();
-    value.is_reference
-        || crate::rdf::iri::is_valid(text)
-        || (text.starts_with('/') && !text.contains(char::is_whitespace))
+    value.is_reference || crate::iri::is_valid(text) || (text.starts_with('/') && !text.contains(char::is_whitespace))
 }
 
 /// Runs of white space as one space each.

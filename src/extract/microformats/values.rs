@@ -5,7 +5,7 @@ use super::dates::Assembly;
 use super::format::{Dialect, Kind};
 use super::{implied, includes};
 use crate::extract::Emitter;
-use crate::rdf::iri;
+use crate::iri;
 use crate::tree::{Attr, Event, Node, Tag};
 
 /// A property's value. A URL is as it was written.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::namespaces;
 use super::prefixes::{Prefixes, lower_case, safe_curie, split_curie};
 use crate::extract::{Emitter, Resource, schema};
+use crate::iri::Base;
+use crate::iri::has_scheme;
 use crate::markup::names::{is_name_char, is_name_start};
-use crate::rdf::iri::Base;
-use crate::rdf::iri::has_scheme;
 use crate::report::{Class, Kind};
 use crate::tree::{Attr, Node, NodeKind, Syntax, Window};
 

@@ -7,7 +7,7 @@ use super::output::Output;
 use super::prefixes::{Prefixes, lower_case};
 use super::{literal, namespaces};
 use crate::extract::{Emitter, Resource, limits, schema, xsd};
-use crate::rdf::iri::Base;
+use crate::iri::Base;
 use crate::rdf::vocabulary::{RDF_HTML, RDF_LANG_STRING, RDF_TYPE, RDF_XML_LITERAL};
 use crate::rdf::{Annotation, Literal, Term};
 use crate::report::{Class, Kind};

@@ -144,7 +144,7 @@ impl Reading<'_> {
                     Role::Graph(graph) => Some(graph.clone()),
                     Role::Address => {
                         let address = source.address(None).or_else(|| self.dataset.split.base.clone());
-                        Some(format!("<{}>", rdf::iri::mend(address.as_deref().unwrap_or("http://stdin.invalid/"))))
+                        Some(format!("<{}>", crate::iri::mend(address.as_deref().unwrap_or("http://stdin.invalid/"))))
                     }
                 };
                 // A second reading would double the triples that have blank nodes.

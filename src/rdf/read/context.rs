@@ -12,7 +12,7 @@ use rio_turtle::{TurtleError, TurtleParser};
 use super::mend::mend_statement;
 use super::statements::Piece;
 use super::tokens::Repairs;
-use crate::rdf::iri::Base;
+use crate::iri::Base;
 
 /// Each block, and each statement after a bad one, starts by declaring all prefixes again.
 const PREFIX_LIMIT: usize = 4096;

@@ -11,8 +11,8 @@ use super::ntriples::Respeller;
 use super::text::describe_limit;
 use super::tokens::Repairs;
 use super::{BAD_LINE, LINE_LIMIT, Line, REJECTED_LINE};
+use crate::iri::Base;
 use crate::rdf::Format;
-use crate::rdf::iri::Base;
 use crate::report::{Position, Report};
 
 /// What holds for all blocks of one input.

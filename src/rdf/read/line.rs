@@ -1,11 +1,12 @@
 //! Lines of canonical N-Quads, and the scanner that recognises them without copying.
 
+use crate::iri;
 use crate::markup::names::{is_name_char, is_name_start};
 use crate::rdf::canonical::{
     has_numeric_escape, may_need_escape, needs_language, parse_hex, parse_resource, parse_term,
 };
 use crate::rdf::vocabulary::XSD_STRING;
-use crate::rdf::{GlobalLabel, Quad, iri, language, search};
+use crate::rdf::{GlobalLabel, Quad, language};
 use crate::scan::{self, Block};
 
 /// One valid statement in canonical N-Triples or N-Quads.
@@ -166,7 +167,7 @@ fn rare_iri_end(text: &str, start: usize) -> Option<usize> {
 #[inline]
 pub(super) fn label_end(text: &str, start: usize) -> Option<usize> {
     let is_common = |b: Block| b.within(b'a', b'z') | b.within(b'0', b'9') | b.within(b'A', b'Z') | b.is(b'_');
-    let end = search::find::<48>(text.as_bytes(), start, |bytes| !is_common(bytes));
+    let end = scan::find_wide::<48>(text.as_bytes(), start, |bytes| !is_common(bytes));
     if end > start && text.as_bytes().get(end) == Some(&b' ') {
         return Some(end);
     }
@@ -179,7 +180,7 @@ fn literal_end(text: &str, start: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut at = start + 1;
     loop {
-        at = search::find::<64>(bytes, at, may_need_escape);
+        at = scan::find_wide::<64>(bytes, at, may_need_escape);
         at += match &bytes[at..] {
             [b'"', ..] => break,
             [b'\\', b'"' | b'\\' | b'n' | b'r' | b't' | b'b' | b'f', ..] => 2,

@@ -1,7 +1,8 @@
 //! Mends the IRIs, language tags and escapes in the text of a Turtle or TriG statement.
 
 use super::tokens::Repairs;
-use crate::rdf::{canonical, iri};
+use crate::iri;
+use crate::rdf::canonical;
 
 /// The mended text, if repairs are allowed and there was something to mend.
 pub(super) fn mend_statement(text: &[u8], repairs: &mut Repairs) -> Option<Vec<u8>> {

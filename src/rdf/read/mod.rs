@@ -36,9 +36,9 @@ use self::relay::{Relay, Stop};
 use self::statements::Piece;
 use self::text::{Chunk, Text};
 use self::tokens::Repairs;
-use super::iri::Base;
 use super::{Format, Sink};
 use crate::input::{Served, Source, Sources, Stream};
+use crate::iri::Base;
 use crate::report::{Class, Kind, Position, Report};
 
 /// A line or statement that breaks its format's rules.

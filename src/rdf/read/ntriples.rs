@@ -2,9 +2,9 @@
 
 use super::line::label_end;
 use super::tokens::{MENDED_ESCAPE, Repairs, describe_iri, excerpt};
+use crate::iri::{self, Base};
 use crate::rdf::Annotation;
 use crate::rdf::canonical::{self, may_need_escape, needs_language};
-use crate::rdf::iri::{self, Base};
 use crate::rdf::language::INVALID_LANGUAGE;
 use crate::scan;
 

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::iri::MENDED_IRI;
 use crate::rdf::canonical::{parse_escape, parse_hex};
-use crate::rdf::iri::MENDED_IRI;
 use crate::rdf::language::{self, INVALID_LANGUAGE, MENDED_LANGUAGE};
 use crate::report::{Class, Kind, Position, Report};
 

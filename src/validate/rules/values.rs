@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::BuiltIn;
 use crate::extract::microdata::url_attribute;
 use crate::extract::rdfa::prefixes::{safe_curie, split_curie};
-use crate::rdf::iri::{self, Base};
+use crate::iri::{self, Base};
 use crate::rdf::language;
 use crate::tree::Attr;
 use crate::validate::Element;

@@ -4,9 +4,8 @@ use std::fmt::Write as _;
 
 use oxiri::Iri;
 
-use super::search;
 use crate::report::{Class, Kind, Locate, Report};
-use crate::scan::Block;
+use crate::scan::{self, Block};
 
 /// An IRI with spaces or other characters that no IRI may hold.
 pub static MENDED_IRI: Kind = Kind::new(Class::Repair, "malformed-iri");
@@ -34,7 +33,7 @@ fn is_unusual(bytes: Block) -> Block {
 /// Scans the valid IRI that starts at `start`, as far as it goes.
 /// Gives up on, or stops early at, what is rare: user names, IPv6 hosts, private-use characters.
 #[inline(always)]
-pub(super) fn ordinary_end(text: &str, start: usize) -> Option<usize> {
+pub(crate) fn ordinary_end(text: &str, start: usize) -> Option<usize> {
     let bytes = text.as_bytes();
     let mut at = match &bytes[start..] {
         [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => authority_end(bytes, start + 8)?,
@@ -46,7 +45,7 @@ pub(super) fn ordinary_end(text: &str, start: usize) -> Option<usize> {
     };
     let mut in_fragment = false;
     loop {
-        at = search::find::<64>(bytes, at, is_unusual);
+        at = scan::find_wide::<64>(bytes, at, is_unusual);
         at += match bytes[at..] {
             [b'>', ..] | [] => return Some(at),
             [b'#', ..] if !std::mem::replace(&mut in_fragment, true) => 1,
@@ -70,7 +69,7 @@ fn scheme_length(bytes: &[u8]) -> Option<usize> {
 fn authority_end(bytes: &[u8], start: usize) -> Option<usize> {
     let is_in_name =
         |b: Block| b.within(b'a', b'z') | b.within(b'0', b'9') | b.within(b'-', b'.') | b.within(b'A', b'Z');
-    let mut at = search::find::<32>(bytes, start, |bytes| !is_in_name(bytes));
+    let mut at = scan::find_wide::<32>(bytes, start, |bytes| !is_in_name(bytes));
     if bytes.get(at) == Some(&b':') {
         at += 1 + bytes[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
     }
@@ -187,7 +186,7 @@ pub fn resolve<'a>(
 }
 
 #[cold]
-pub(super) fn resolve_mended(base: Option<&Base>, reference: &str) -> Option<String> {
+pub(crate) fn resolve_mended(base: Option<&Base>, reference: &str) -> Option<String> {
     resolve_exactly(base, &mend(reference), &mut String::new()).map(str::to_owned)
 }
 
