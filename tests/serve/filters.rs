@@ -12,7 +12,7 @@ fn answers_are_the_bytes_of_the_tools() {
         ("soup2xml", "", "application/xml; charset=utf-8"),
         ("soup2xml", "nons&pyx", "text/plain; charset=utf-8"),
         ("soup2xml", "lexical&nobogons&doctype-system=a.dtd&pages", "application/xml; charset=utf-8"),
-        ("soup2xml", "html&output-encoding=latin1", "text/html"),
+        ("soup2xml", "html&output-encoding=latin1", "text/html; charset=iso-8859-1"),
         ("pyx", "base=http://example.org/a", "text/plain; charset=utf-8"),
         ("pyx", "to=xml&encoding=koi8-r", "application/xml; charset=utf-8"),
         ("html2rdf", "", "application/n-triples; charset=utf-8"),

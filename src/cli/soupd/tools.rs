@@ -5,7 +5,7 @@
 use crate::cli::extract::Target;
 use crate::cli::soupfix::Listing;
 use crate::cli::{CommonFlags, html2rdf, pyx, soup2xml, soupfix, sparql_lite};
-use crate::markup::{Format, OutputEncoding};
+use crate::markup::Format;
 use crate::query::ParseOptions;
 use crate::serve::{Conversion, QuerySettings, Reporting, Tool};
 
@@ -61,10 +61,7 @@ fn for_soup2xml(flags: soup2xml::Flags) -> Conversion {
     Conversion {
         split: flags.split_options(),
         reporting: reporting(&flags.common),
-        media_type: match style.encoding {
-            OutputEncoding::Utf8 => in_utf8(markup_type(style.format)),
-            _ => Some(markup_type(style.format).into()),
-        },
+        media_type: Some(format!("{}; charset={}", markup_type(style.format), style.encoding.name().to_lowercase())),
         needs_input: true,
         fetches: false,
         work: Box::new(move |pages, out, report| flags.convert(pages, out, report)),
