@@ -192,7 +192,7 @@ impl PageReader {
                 parser.finish(tree);
                 return visitor.visit(&Window::new(page, tree, None), report);
             }
-            if at > 0 {
+            if at > 0 || matches!(pause, Pause::Full) {
                 parser.advance(tree, report, &mut |tree, cut, report| {
                     visitor.visit(&Window::new(page, tree, Some(cut)), report)
                 })?;

@@ -14,6 +14,8 @@ const SHORT_LIST: usize = 24;
 #[derive(Default)]
 pub(crate) struct AttributeList {
     start: usize,
+    /// How much text the arena had stored at the start.
+    stored: usize,
     known: AttrSet,
     /// The hashes of the other names, once the list is long.
     others: HashSet<u64>,
@@ -23,7 +25,7 @@ pub(crate) struct AttributeList {
 impl AttributeList {
     #[inline]
     pub(crate) fn start(&mut self, tree: &Tree<'_>) {
-        self.start = tree.arena.attributes.len();
+        (self.start, self.stored) = (tree.arena.attributes.len(), tree.arena.stored.len());
         self.known = AttrSet::default();
         if !self.others.is_empty() {
             self.others = HashSet::new();
@@ -89,6 +91,7 @@ impl AttributeList {
     pub(crate) fn discard(&mut self, tree: &mut Tree<'_>) {
         self.is_cut = false;
         tree.arena.attributes.truncate(self.start);
+        tree.arena.stored.truncate(self.stored);
     }
 
     #[inline]

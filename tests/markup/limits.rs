@@ -75,6 +75,14 @@ fn a_huge_comment_is_split() {
 }
 
 #[test]
+fn an_unfinished_tag_that_fills_the_window_is_got_past() {
+    let tag = format!("<P{0} A='{0}' B='{1}'>x", "\0".repeat(300), "y".repeat(2000));
+    for window in ["1", "100", "1000"] {
+        assert!(run("pyx", &["--window", window], &tag).ok().contains("y\n-x\n"));
+    }
+}
+
+#[test]
 fn a_long_name_is_cut() {
     assert!(keeps_text(&format!("<{0} {0}=1>x</{0}>", "n".repeat(5000)), 1).contains("name-limit"));
 }
