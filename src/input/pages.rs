@@ -217,7 +217,7 @@ impl Layout {
             // What is served as a page cannot speak for other addresses, as PYX and archives do.
             _ if is_text && served_as == "text/html" => Ok(Self::One(PageFormat::Html)),
             _ if is_text && served_as == "application/xhtml+xml" => Ok(Self::One(PageFormat::Xhtml)),
-            (Content::Text, "json") if !served_as.is_empty() => Err("JSON"),
+            (Content::Text, "json" | "jsonld" | "jsonl" | "ndjson") => Err("JSON"),
             (Content::Warc, _) => Ok(Self::Archive(Archive::Warc)),
             (Content::Arc, _) => Ok(Self::Archive(Archive::Arc)),
             (Content::Text | Content::Binary("binary data"), "warc") => Ok(Self::Archive(Archive::Warc)),

@@ -122,30 +122,55 @@ fn decode_sample(head: &[u8]) -> Cow<'_, str> {
     .0
 }
 
-/// Whether the first statement is a directive, or opens with a subject and a predicate.
+/// Whether the first line is a directive or a statement. After a line that is neither, nor markup, the next may tell.
 fn is_rdf(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim_ascii).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    let mut words = lines.next().unwrap_or_default().split_ascii_whitespace();
-    let (Some(first), Some(second)) = (words.next(), words.next()) else { return false };
-    let is_iri = |word: &str| {
-        let inner = word.strip_prefix('<').and_then(|word| word.strip_suffix('>'));
-        inner.is_some_and(|iri| {
-            iri.contains(':') && iri.contains(['/', '#']) && !iri.starts_with('/') && !iri.contains(['<', '>', '"'])
-        })
-    };
-    match first.to_ascii_lowercase().as_str() {
-        "@prefix" | "prefix" => second.ends_with(':') && words.next().is_some_and(|word| word.starts_with('<')),
-        "@base" => second.starts_with('<'),
-        "base" => is_iri(second),
-        _ => {
-            let is_subject =
-                first.starts_with("_:") || (first.starts_with('<') && first.ends_with('>') && first.contains(':'));
-            is_subject
-                && (is_iri(second)
-                    || (second.starts_with("<urn:") && second.ends_with('>'))
-                    || (second == "a" && is_iri(first)))
+    let first = lines.next().unwrap_or_default();
+    let may_be_damaged = !first.starts_with('<') || first.starts_with("<http");
+    is_directive(first) || is_statement(first) || (may_be_damaged && lines.next().is_some_and(is_statement))
+}
+
+fn is_directive(line: &str) -> bool {
+    let (keyword, rest) = line.split_once([' ', '\t']).unwrap_or_default();
+    match keyword.to_ascii_lowercase().as_str() {
+        "@prefix" | "prefix" => {
+            rest.split_once(':').is_some_and(|(name, iri)| !name.trim().contains(' ') && split_iri(iri).is_some())
         }
+        "@base" => split_iri(rest).is_some(),
+        "base" => split_iri(rest).is_some_and(|(iri, _)| is_unlike_a_tag(iri)),
+        _ => false,
     }
+}
+
+fn is_statement(line: &str) -> bool {
+    let blank = || line.strip_prefix("[]").or_else(|| Some(line.strip_prefix("_:")?.split_once([' ', '\t'])?.1));
+    let Some((subject, rest)) = split_iri(line).or_else(|| Some(("#", blank()?))) else { return false };
+    let rest = rest.trim_ascii_start();
+    let Some((predicate, object)) = split_iri(rest) else {
+        let object = rest.strip_prefix("a ");
+        return (rest == "{" || rest.strip_prefix('{').is_some_and(|inner| split_iri(inner).is_some()))
+            || (is_unlike_a_tag(subject) && object.is_some_and(|object| object.contains([':', '<'])));
+    };
+    // Names such as `<a:b>` could be tags, so the whole line must have the shape of a statement.
+    let object = object.trim_ascii_start();
+    let after_object =
+        split_iri(object).map(|(_, rest)| rest).or_else(|| Some(object.strip_prefix('"')?.rsplit_once('"')?.1));
+    let is_whole = after_object.is_some_and(|end| {
+        end.trim_ascii() == "." || (subject.contains(':') && end.ends_with(" .") && !end.contains("</"))
+    });
+    is_whole || (is_unlike_a_tag(predicate) && (subject.contains(':') || is_unlike_a_tag(subject)))
+}
+
+/// What is inside the angle brackets that `text` opens with, and what follows them.
+fn split_iri(text: &str) -> Option<(&str, &str)> {
+    let (iri, rest) = text.trim_ascii_start().strip_prefix('<')?.split_once('>')?;
+    let name = iri.split(' ').next().unwrap_or_default();
+    let is_tag_with_attributes = name.len() < iri.len() && !name.contains('/');
+    (!is_tag_with_attributes && !iri.starts_with(['/', '!', '?']) && !iri.contains('<')).then_some((iri, rest))
+}
+
+fn is_unlike_a_tag(iri: &str) -> bool {
+    iri.is_empty() || iri.starts_with("urn:") || iri.contains('#') || iri.contains(":/")
 }
 
 /// Whether the lines look like PYX, whole or as `grep` leaves them.
