@@ -63,6 +63,12 @@ pub(super) fn is_plain_term(name: &str) -> bool {
     TERMS.contains(name)
 }
 
+/// Whether the JSON-LD context takes the strings of this term for IRIs.
+pub(crate) fn is_link_term(name: &str) -> bool {
+    static TERMS: LazyLock<HashSet<&str>> = LazyLock::new(|| section("[links]").split_ascii_whitespace().collect());
+    name == "id" || TERMS.contains(name)
+}
+
 #[inline(always)]
 fn strip<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
     let (start, rest) = text.split_at_checked(prefix.len())?;

@@ -8,7 +8,7 @@ use crate::{PAGE, assert_extracts, html2rdf, rdf, script};
 /// What `soupfix` makes of each script. It is the text that `html2rdf` reads too.
 fn mended(scripts: &[String]) -> Vec<String> {
     let pages: Vec<_> = scripts.iter().map(|json| script(json)).collect();
-    let fixed = run("soupfix", &["--from", "html0"], pages.join("\0")).ok();
+    let fixed = run("soupfix", &["--rule=broken-jsonld", "--from", "html0"], pages.join("\0")).ok();
     let content = |page: &str| page.split_once("json\">").unwrap().1.strip_suffix("</script>").unwrap().to_owned();
     fixed.split_terminator('\0').map(content).collect()
 }

@@ -184,6 +184,18 @@ fn rules_can_be_listed_picked_and_skipped() {
 }
 
 #[test]
+fn iris_in_json_ld_are_mended_and_other_strings_are_not() {
+    let page = |space: &str| {
+        let json = format!(
+            r#"{{"@context":"http://schema.org","@id":"/a{space}b","sameAs":[{{"name":"c \"d"}},"/e{space}f"],"name":"g h"}}"#
+        );
+        format!("<script type=application/ld+json>{json}</script>")
+    };
+    assert_fixes(&page(" "), &page("%20"));
+    assert_eq!(findings(&[], &page(" ")), ["malformed-iri"]);
+}
+
+#[test]
 fn strict_mode_writes_the_page_as_it_was_and_fails() {
     let outcome = run("soupfix", &["--strict"], "<p lang=en_US>");
     assert_eq!((outcome.status, outcome.text()), (1, "<p lang=en_US>"));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::BuiltIn;
-use super::scripts::{misspelled_contexts, set_json};
+use super::scripts::{misspelled_contexts, replace_strings, replaced};
 use crate::extract::rdfa::Dialect;
 use crate::extract::rdfa::namespaces::{intended, well_known};
 use crate::extract::rdfa::prefixes::{declarations, lower_case, safe_curie, split_curie};
@@ -102,11 +102,7 @@ pub(super) const MISSPELLED_NAMESPACE: BuiltIn = BuiltIn {
         let attributes: Vec<_> = element.attributes().filter_map(respell).collect();
         attributes.iter().for_each(|(name, value)| element.set_attribute(name, value));
         let contexts = misspelled_contexts(element).into_iter().map(|(span, _)| (span, schema::NAMESPACE.into()));
-        if let Some(json) =
-            Some(contexts.collect::<Vec<_>>()).filter(|it| !it.is_empty()).and_then(|it| replaced(&element.text(), it))
-        {
-            set_json(element, &json);
-        }
+        replace_strings(element, contexts.collect());
     }),
     ..BuiltIn::ERROR
 };
@@ -172,14 +168,4 @@ fn misspellings(name: &str, value: &str) -> Vec<(Range<usize>, String)> {
         }
         _ => declarations(name, value).filter_map(namespace).collect(),
     }
-}
-
-/// `None` if there is nothing to replace.
-fn replaced(text: &str, replacements: Vec<(Range<usize>, String)>) -> Option<String> {
-    let (mut result, mut copied) = (String::new(), 0);
-    for (span, new) in &replacements {
-        result.extend([&text[copied..span.start], new]);
-        copied = span.end;
-    }
-    (!replacements.is_empty()).then(|| result + &text[copied..])
 }

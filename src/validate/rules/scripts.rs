@@ -1,4 +1,4 @@
-//! The rule for JSON-LD, and the spelling of schema.org in it.
+//! The rule for JSON-LD, and the strings in it that other rules look at.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::BuiltIn;
 use crate::extract::jsonld::{Broken, Refusal, Tape, is_loose_schema_org, is_script, mend, mendable_length, parse};
 use crate::extract::limits::SCRIPT;
+use crate::extract::schema;
 use crate::tree::{Attr, Syntax};
 use crate::validate::Element;
 
@@ -36,7 +37,7 @@ fn json<'e>(element: &'e Element<'_>) -> Option<Cow<'e, str>> {
 }
 
 /// Writes JSON so that the page can hold it. Characters that the script did not have may be beyond its encoding.
-pub(super) fn set_json(element: &mut Element<'_>, json: &str) {
+fn set_json(element: &mut Element<'_>, json: &str) {
     let is_xml = element.node().window().page().syntax == Syntax::Xml;
     let old: hashbrown::HashSet<char> =
         element.node().text_pieces().flat_map(str::chars).filter(|c| !c.is_ascii()).collect();
@@ -58,21 +59,76 @@ pub(super) fn set_json(element: &mut Element<'_>, json: &str) {
     element.set_content(&markup);
 }
 
-/// The strings after `"@context":` and `"@vocab":` that misspell schema.org, and where they lie in the text.
-pub(super) fn misspelled_contexts(element: &Element<'_>) -> Vec<(Range<usize>, String)> {
+/// A stretch of text, and its value or replacement.
+pub(super) type Found = (Range<usize>, String);
+
+/// The strings of `"@context"` and `"@vocab"` that misspell schema.org.
+pub(super) fn misspelled_contexts(element: &Element<'_>) -> Vec<Found> {
     let Some(text) = json(element) else { return Vec::new() };
-    let misspelling = |at: usize| {
-        let (key, rest) =
-            ["\"@context\"", "\"@vocab\""].iter().find_map(|key| Some((*key, text[at..].strip_prefix(key)?)))?;
-        let rest = rest
-            .trim_ascii_start()
-            .strip_prefix(':')?
-            .trim_start_matches(|c: char| c == '[' || c.is_ascii_whitespace());
-        let literal = &rest[..rest.strip_prefix('"')?.find('"')? + 2];
-        let url: String = serde_json::from_str(literal).ok()?;
-        let start = text.len() - rest.len();
-        is_loose_schema_org(&url, key == "\"@vocab\"").then(|| (start + 1..start + literal.len() - 1, url))
-    };
-    let found: Vec<_> = memchr::memmem::find_iter(text.as_bytes(), "\"@").filter_map(misspelling).collect();
-    if found.is_empty() || parse(&mut Tape::default(), &text).is_ok() { found } else { Vec::new() }
+    find_strings(
+        &text,
+        |key| matches!(key, "@context" | "@vocab"),
+        |key, url| is_loose_schema_org(url, key == "@vocab"),
+    )
+}
+
+/// The strings that are to be IRIs, by `"@id"` or by schema.org's context, and for which `is_bad` holds.
+pub(super) fn bad_links(element: &Element<'_>, is_bad: impl Fn(&str) -> bool) -> Vec<Found> {
+    let Some(text) = json(element) else { return Vec::new() };
+    let names_schema_org = text.contains("schema.org");
+    let is_link = |key: &str| key == "@id" || (names_schema_org && schema::is_link_term(key));
+    find_strings(&text, is_link, |_, value| !value.starts_with(['_', '@']) && is_bad(value))
+}
+
+/// The wanted strings, decoded, among the values of the wanted keys. Invalid JSON has none.
+fn find_strings(text: &str, wants_key: impl Fn(&str) -> bool, wants: impl Fn(&str, &str) -> bool) -> Vec<Found> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    let (mut found, mut key, mut outer_keys) = (Vec::new(), None, Vec::new());
+    while let Some(skipped) = bytes.get(at..).and_then(|rest| memchr::memchr3(b'"', b'{', b'}', rest)) {
+        at += skipped + 1;
+        match bytes[at - 1] {
+            b'{' => outer_keys.push(key.take()),
+            b'}' => key = outer_keys.pop().flatten(),
+            _ => {
+                let Some(end) = string_end(bytes, at) else { break };
+                if text[end + 1..].trim_ascii_start().starts_with(':') {
+                    key = Some(&text[at..end]).filter(|key| wants_key(key));
+                } else if let Some(key) = key
+                    && let Ok(value) = serde_json::from_str::<String>(&text[at - 1..=end])
+                    && wants(key, &value)
+                {
+                    found.push((at..end, value));
+                }
+                at = end + 1;
+            }
+        }
+    }
+    if found.is_empty() || parse(&mut Tape::default(), text).is_ok() { found } else { Vec::new() }
+}
+
+fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+/// Replaces the content of strings in a script. The new ones must need no escapes.
+pub(super) fn replace_strings(element: &mut Element<'_>, strings: Vec<Found>) {
+    if let Some(json) = Some(strings).filter(|it| !it.is_empty()).and_then(|it| replaced(&element.text(), it)) {
+        set_json(element, &json);
+    }
+}
+
+/// `None` if there is nothing to replace.
+pub(super) fn replaced(text: &str, replacements: Vec<Found>) -> Option<String> {
+    let (mut result, mut copied) = (String::new(), 0);
+    for (span, new) in &replacements {
+        result.extend([&text[copied..span.start], new]);
+        copied = span.end;
+    }
+    (!replacements.is_empty()).then(|| result + &text[copied..])
 }

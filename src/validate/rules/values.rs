@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::BuiltIn;
+use super::scripts::{bad_links, replace_strings};
 use crate::extract::microdata::url_attribute;
 use crate::extract::rdfa::prefixes::{safe_curie, split_curie};
 use crate::iri::{self, Base};
@@ -21,10 +22,28 @@ pub(super) const ABOUT_NOT_IRI: BuiltIn = BuiltIn {
 
 pub(super) const MALFORMED_IRI: BuiltIn = BuiltIn {
     name: "malformed-iri",
-    summary: "a resource, itemid or property's URL that is no IRI",
-    attributes: &[Attr::Resource, Attr::Itemid, Attr::Itemprop, Attr::Property, Attr::Typeof, Attr::Rel, Attr::Rev],
-    check: |element| describe(element, bad_iris(element, &iri_attributes(element)).next()?),
-    fix: Some(|element| mend_iris(element, &iri_attributes(element))),
+    summary: "a resource, itemid, @id or property's URL that is no IRI",
+    attributes: &[
+        Attr::Resource,
+        Attr::Itemid,
+        Attr::Itemprop,
+        Attr::Property,
+        Attr::Typeof,
+        Attr::Rel,
+        Attr::Rev,
+        Attr::Type,
+    ],
+    check: |element| {
+        let in_script =
+            || Some(format!("{:?} is not an IRI", bad_links(element, |link| !is_reference(link)).first()?.1));
+        bad_iris(element, &iri_attributes(element)).next().and_then(|name| describe(element, name)).or_else(in_script)
+    },
+    fix: Some(|element| {
+        mend_iris(element, &iri_attributes(element));
+        let links =
+            bad_links(element, |link| !is_reference(link)).into_iter().map(|(span, link)| (span, iri::mend(&link)));
+        replace_strings(element, links.filter(|(_, link)| is_reference(link)).collect());
+    }),
     ..BuiltIn::ERROR
 };
 
