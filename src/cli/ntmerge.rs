@@ -154,6 +154,7 @@ impl Flags {
     pub fn merge(&self, out: &mut (dyn Write + Send), report: &mut Report) -> io::Result<()> {
         let (sources, mut options) = (Sources::new(&self.inputs), self.options());
         let Some(path) = &self.rejects else { return merge::merge(sources, &options, out, report) };
+        super::output::protect_inputs(Some(path), &self.inputs)?;
         let rejects = Output::open(Some(path))?;
         options.read.rejects = Some(Arc::new(Mutex::new(rejects.clone())) as Rejects);
         if let Some(journal) = report.journal().filter(|_| !self.common.quiet).cloned() {

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -73,6 +74,12 @@ impl Output {
             widen_pipe(&file);
             return Ok(Self::new(file.is_terminal(), Box::new(file), None));
         };
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        if matches!(&*extension, "xz" | "bz2" | "lz4" | "lzma" | "br" | "zip" | "7z" | "jsonld") {
+            let message =
+                format!("cannot write .{extension} files; see --help for the formats, and use .gz or .zst to compress");
+            return Err(io::Error::other(message));
+        }
         // Devices and pipes cannot be renamed into place, and a link should stay a link.
         let is_device = path.starts_with("/dev/fd")
             || path == Path::new("/dev/stdout")
@@ -86,9 +93,9 @@ impl Output {
         });
         let file = File::create(rename.as_ref().map_or(path, |(partial, _)| partial))
             .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))?;
-        let writer: Box<dyn Finish> = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("gz") => Box::new(GzEncoder::new(file, flate2::Compression::default())),
-            Some("zst" | "zstd") => {
+        let writer: Box<dyn Finish> = match &*extension {
+            "gz" => Box::new(GzEncoder::new(file, flate2::Compression::default())),
+            "zst" | "zstd" => {
                 let mut encoder = zstd::Encoder::new(file, 0)?;
                 encoder.include_checksum(true)?;
                 Box::new(encoder)
@@ -136,6 +143,18 @@ impl Write for Output {
     /// A file has no reader yet, and a flush would change its compressed bytes.
     fn flush(&mut self) -> io::Result<()> {
         if self.rename.is_some() { Ok(()) } else { self.lock().flush().map_err(describe) }
+    }
+}
+
+/// Refuses a file for notes or rejects that is one of the `inputs`, which writing it would destroy.
+pub(super) fn protect_inputs(side_output: Option<&Path>, inputs: &[PathBuf]) -> io::Result<()> {
+    let identity =
+        |path: &Path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| (file.dev(), file.ino()));
+    match side_output.and_then(|path| Some((path, identity(path)?))) {
+        Some((path, file)) if inputs.iter().any(|input| identity(input) == Some(file)) => {
+            Err(io::Error::other(format!("{} is an input, and is not overwritten", path.display())))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -11,7 +11,7 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::journal::{Console, say};
-use super::output::{Ending, Output};
+use super::output::{Ending, Output, protect_inputs};
 use super::{CommonFlags, manual};
 use crate::report::{Meter, Report};
 use crate::web::Fetcher;
@@ -74,6 +74,7 @@ fn failure_status(error: &io::Error) -> u8 {
 fn try_run(flags: &CommonFlags, inputs: &[PathBuf], work: impl FnOnce(&mut Run) -> io::Result<()>) -> io::Result<u8> {
     let started = Instant::now();
     Fetcher::new(flags.web.options(tool_name())).install();
+    protect_inputs(flags.report.as_deref(), inputs)?;
     let console = Arc::new(Console::new(tool_name(), flags.quiet, flags.report.as_deref())?);
     let report = Report::default().with_strict(flags.strict).with_journal(console.clone());
     let mut run = Run { output: Output::open(flags.output.as_deref())?, report };

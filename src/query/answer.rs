@@ -14,6 +14,10 @@ use crate::report::{Class, Kind, Position, Report};
 
 static UNKNOWN_FUNCTION: Kind = Kind::new(Class::Hint, "unknown-function");
 
+static SCATTERED_GRAPH: Kind = Kind::new(Class::Hint, "scattered-graph");
+
+/// So many graph names are remembered, to notice input that is not grouped by graph.
+const REMEMBERED_GRAPHS: usize = 1 << 16;
 /// With `per_graph`, input is taken to have no graphs if it opens with so many triples outside any.
 const GRAPHLESS_LIMIT: usize = 100_000;
 
@@ -113,6 +117,7 @@ impl<'b> Run<'_, '_, 'b> {
         let (program, session) = (self.program, self.session);
         let (mut store, mut graph) = (Store::new(program, session), None::<Vec<u8>>);
         let (mut has_graphs, mut graphless) = (false, 0);
+        let (mut names, mut is_scattered) = (foldhash::HashSet::default(), false);
         let mut answer = |store: Store<'b>, graph: &[u8]| {
             results.write(&Engine::new(program, session, Matches::Tables(&store.finish()?)), graph)
         };
@@ -121,6 +126,7 @@ impl<'b> Run<'_, '_, 'b> {
                 Event::Match(leaf, print, record) => drop(store.add(leaf, print, record)?),
                 Event::Graph(name) if graph.as_deref() != Some(name) => {
                     has_graphs |= !name.is_empty();
+                    is_scattered |= names.len() < REMEMBERED_GRAPHS && !names.insert(xxhash_rust::xxh3::xxh3_64(name));
                     if let Some(previous) = graph.replace(name.to_vec()) {
                         answer(std::mem::replace(&mut store, Store::new(program, session)), &previous)?;
                     }
@@ -130,6 +136,11 @@ impl<'b> Run<'_, '_, 'b> {
             }
             if graphless > GRAPHLESS_LIMIT { Err(no_graphs()) } else { Ok(()) }
         })?;
+        if is_scattered {
+            let message = "a graph came in several runs, and each was answered alone; \
+                for sorted quads, use GRAPH ?g { … } instead of --per-graph";
+            self.report.note(&SCATTERED_GRAPH, Position::Unknown, message);
+        }
         match graph {
             Some(_) if !has_graphs => Err(no_graphs()),
             Some(graph) => answer(store, &graph),

@@ -61,6 +61,13 @@ fn input_of_the_wrong_kind_is_refused_by_name() {
         (b"\xFF\xD8\xFF\xE0", "JPEG"),
         (triples, "N-Triples"),
         (b"@prefix a: <b> .", "Turtle"),
+        (b"<http://e/a b> <http://e/b> \"1\" .", "N-Triples"),
+        (b"cut off\" .\n_:a <http://e/b> _:c .", "N-Triples"),
+        (b"<ex:s> <ex:p> \"o\"@en .", "N-Triples"),
+        (b"<s> <p> <o> .", "Turtle"),
+        (b"<#me> a <Person> .", "Turtle"),
+        (b"[] a <Person> .", "Turtle"),
+        (b"<g> {\n", "TriG"),
     ] {
         let outcome = run::<&str>("soup2xml", &[], input);
         assert!(
@@ -68,6 +75,16 @@ fn input_of_the_wrong_kind_is_refused_by_name() {
             "{}",
             outcome.stderr
         );
+    }
+    for soup in [
+        "<p> <b> <i>x</i> .",
+        "<o:p> <v:x>x.",
+        "<p> a b: c",
+        "<b>{x}",
+        "<a href=http://e/> <img src=http://e/> x",
+        "<br/> <hr/> x",
+    ] {
+        assert!(body(&[], soup).contains('>'), "{soup}");
     }
     assert!(body(&["--from", "html"], triples).contains("# dump"));
 }
@@ -99,6 +116,25 @@ fn an_output_file_appears_only_on_success() {
     flate2::read::GzDecoder::new(&fs::read(&out).unwrap()[..]).read_to_string(&mut xml).unwrap();
     assert_eq!(xml, run("soup2xml", &["--lexical", &page], "").ok());
     assert!(!Path::new(&format!("{out}.partial")).exists());
+}
+
+#[test]
+fn side_outputs_never_replace_an_input() {
+    let scratch = Scratch::new();
+    let input = scratch.file("a.nt", "<urn:a:a> <urn:a:b> <urn:a:c> .\n");
+    for flag in ["--report", "--rejects"] {
+        assert_eq!(run("ntmerge", &[&input, flag, &scratch.path("./a.nt")], "").status, 2);
+        assert_eq!(fs::read(&input).unwrap().len(), 32);
+    }
+}
+
+#[test]
+fn an_extension_that_cannot_be_honoured_is_refused() {
+    let scratch = Scratch::new();
+    for name in ["out.nt.xz", "out.nt.BZ2", "out.jsonld"] {
+        assert_eq!(run("html2rdf", &["-o", &scratch.path(name)], "x").status, 2);
+    }
+    assert_eq!(scratch.root().read_dir().unwrap().count(), 0);
 }
 
 #[test]

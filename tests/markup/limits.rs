@@ -78,7 +78,7 @@ fn a_huge_comment_is_split() {
 fn an_unfinished_tag_that_fills_the_window_is_got_past() {
     let tag = format!("<P{0} A='{0}' B='{1}'>x", "\0".repeat(300), "y".repeat(2000));
     for window in ["1", "100", "1000"] {
-        assert!(run("pyx", &["--window", window], &tag).ok().contains("y\n-x\n"));
+        assert!(run("soup2xml", &["--window", window], &tag).ok().contains("y\">x</p"));
     }
 }
 

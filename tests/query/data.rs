@@ -75,6 +75,9 @@ fn per_graph_answers_for_each_run_and_page() {
     assert_eq!(answer("ASK { ?s :q ?o }"), "?graph\t?answer\n<g>\tfalse\n<h>\ttrue\n<g>\tfalse\n");
     assert_eq!(answer("CONSTRUCT { ?s :r ?s } { ?s :q ?o }"), "<b> <r> <b> <h> .\n");
 
+    let hints = |data| ask("ASK { ?s :p ?o }", &["--per-graph"], data).stderr.contains("several runs");
+    assert!(hints(":g { :a :p 1 } :h { :a :p 2 } :g { :a :p 3 }") && !hints(":g { :a :p 1 } :h { :a :p 2 }"));
+
     let flags = ["--per-graph", "--from", "html0", "--to", "text", "SELECT (COUNT(*) AS ?n) { ?card vcard:fn ?name }"];
     let counts = run("sparql-lite", &flags, format!("{CARD}\0<p>none\0{CARD}{CARD}")).ok();
     assert_eq!(counts.lines().map(|line| line.rsplit('\t').next().unwrap()).collect::<Vec<_>>(), ["1", "0", "2"]);
