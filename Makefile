@@ -11,7 +11,7 @@ VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 VENV    := $(TARGET)/venv
 SHARE    = $(DESTDIR)$(PREFIX)/share
 
-.PHONY: build demo test conformance test-cluster fuzz lint man bench install uninstall dist clean
+.PHONY: build demo test conformance test-clients test-cluster fuzz lint man bench install uninstall dist clean
 
 build:
 	$(CARGO) build --release --locked
@@ -27,6 +27,10 @@ test:
 conformance:
 	@test -d "$(SHARED)/suites" || { echo "No suites in $(SHARED); see docs/testing.md" >&2; exit 1; }
 	$(CARGO) test --release --locked --no-fail-fast --lib --test '*' -- --ignored --nocapture
+
+# soupd with curl, SPARQLWrapper and Chromium. Needs curl, chromium and chromedriver.
+test-clients: build $(VENV)/clients
+	$(VENV)/bin/python tests/serve/clients.py $(RELEASE)
 
 test-cluster: export PATH := $(VENV)/bin:$(PATH)
 test-cluster: build $(VENV)/spark
@@ -63,6 +67,9 @@ $(VENV)/bin/pip:
 
 $(VENV)/lint: | $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet ruff mypy && touch $@
+
+$(VENV)/clients: tests/serve/requirements.txt | $(VENV)/bin/pip
+	$(VENV)/bin/pip install --quiet --requirement $< && touch $@
 
 $(VENV)/spark: | $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet pyspark && touch $@

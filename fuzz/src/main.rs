@@ -54,8 +54,8 @@ fn write(data: &[u8], from: PageFormat, window: usize, format: markup::Format) -
 fn xml_of(data: &[u8], from: PageFormat, window: usize) -> String {
     let xml = write(data, from, window, markup::Format::Xml);
     let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-    // The checker recurses, so it cannot take our deepest trees; and it takes `a:xmlns` for a declaration.
-    if xml.matches('<').count() < 2000 && !xml.contains(":xmlns=") {
+    // The checker recurses, so it cannot take our deepest trees; and it mistakes `a:xmlns` and `<xml:a>`.
+    if xml.matches('<').count() < 2000 && !xml.contains(":xmlns=") && !xml.contains("<xml:") {
         roxmltree::Document::parse_with_options(&xml, options).unwrap_or_else(|error| panic!("{error} in {xml}"));
     }
     xml

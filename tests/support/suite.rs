@@ -4,7 +4,7 @@
 //! `make conformance` runs them.
 
 use std::collections::BTreeMap;
-use std::fs;
+
 use std::path::{Path, PathBuf};
 
 /// A path below the folder that holds `suites/` and `corpus/`, which must exist.
@@ -28,8 +28,7 @@ pub struct Suite {
 
 impl Suite {
     pub fn new(name: &str) -> Self {
-        let lists = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/skips")).unwrap();
-        let list: String = lists.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()).collect();
+        let list = include_str!("../skips.tsv");
         let skips = list.lines().filter_map(|line| match line.split('\t').collect::<Vec<_>>()[..] {
             [suite, case, reason] if suite == name => Some((case.to_owned(), reason.to_owned())),
             _ => None,
