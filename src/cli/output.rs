@@ -163,8 +163,10 @@ fn describe(error: io::Error) -> io::Error {
 }
 
 /// With the default 64 KiB, the stages of a pipeline spend their time waking each other.
-fn widen_pipe(file: &File) {
+pub(super) fn widen_pipe(file: impl AsFd) {
     // This fails, harmlessly, on anything but a pipe.
     #[cfg(target_os = "linux")]
     let _ = rustix::pipe::fcntl_setpipe_size(file, 1 << 20);
+    #[cfg(not(target_os = "linux"))]
+    let _ = file;
 }

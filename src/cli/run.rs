@@ -11,7 +11,7 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::journal::{Console, say};
-use super::output::{Ending, Output, protect_inputs};
+use super::output::{Ending, Output, protect_inputs, widen_pipe};
 use super::{CommonFlags, manual};
 use crate::report::{Meter, Report};
 use crate::web::Fetcher;
@@ -73,6 +73,7 @@ fn failure_status(error: &io::Error) -> u8 {
 
 fn try_run(flags: &CommonFlags, inputs: &[PathBuf], work: impl FnOnce(&mut Run) -> io::Result<()>) -> io::Result<u8> {
     let started = Instant::now();
+    super::allocator::return_large_blocks();
     Fetcher::new(flags.web.options(tool_name())).install();
     protect_inputs(flags.report.as_deref(), inputs)?;
     let console = Arc::new(Console::new(tool_name(), flags.quiet, flags.report.as_deref())?);
@@ -81,6 +82,7 @@ fn try_run(flags: &CommonFlags, inputs: &[PathBuf], work: impl FnOnce(&mut Run) 
 
     let size = total_size(inputs);
     if size.is_none() {
+        widen_pipe(io::stdin());
         flush_on_stalls(run.output.clone());
     }
     if !flags.quiet && !run.output.is_terminal() && io::stderr().is_terminal() {

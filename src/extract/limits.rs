@@ -7,7 +7,7 @@ pub const LITERAL: usize = 8 << 20;
 /// The triples of one window that are remembered so as to write each once.
 pub const DISTINCT_TRIPLES: usize = 7 << 17;
 /// The bytes of one syntax's triples that are held to make items of them. More are handled in parts.
-pub const ITEM_BYTES: usize = 8 << 20;
+pub const ITEM_BYTES: usize = 6 << 20;
 /// How deep items nest in JSON. A deeper one gets a line of its own.
 pub const ITEM_DEPTH: usize = 40;
 /// The bytes that an extractor holds for later, each of: references, and RDFa's patterns, lists and prefixes.

@@ -204,7 +204,7 @@ impl Arena {
         self.empty();
         let (nodes, attributes, stored) =
             (std::mem::take(&mut self.nodes), std::mem::take(&mut self.attributes), std::mem::take(&mut self.stored));
-        let capacity = whole_text.map_or(2 * window, |text| (window / 2 * 9).saturating_sub(text.max(window)));
+        let capacity = whole_text.map_or(2 * window, |text| (window / 8 * 35).saturating_sub(text.max(window)));
         let capacity = capacity.max(4 * size_of::<Slot>());
         *self = Self { nodes, attributes, stored, capacity, full_weight: capacity, ..Self::default() };
         self.nodes.push(Slot::leaf(NodeKind::Document, Span::default()));

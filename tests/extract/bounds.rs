@@ -89,3 +89,22 @@ fn a_huge_page_inside_one_item_streams_in_bounded_memory() {
         assert!(measured.peak_mib < 64, "{tool} {arguments:?} took {} MiB", measured.peak_mib);
     }
 }
+
+/// The tree and what the extractors hold are both at their largest on a page that just fits the window.
+#[test]
+#[ignore = "slow in a debug build"]
+fn a_full_window_of_data_stays_under_64_mib() {
+    let units = [
+        "<div class=h-card><b class=p-name>a#</b></div>",
+        "<i itemprop=a>#</i>",
+        "<i id=# itemscope itemref=1 itemprop=a class='vcard fn' property=dc:a>x</i>",
+    ];
+    for (unit, format) in units.into_iter().flat_map(|unit| [(unit, "nq"), (unit, "jsonl")]) {
+        let page: String =
+            (100_000..).take(9_300_000 / (unit.len() + 5)).map(|n| unit.replace('#', &n.to_string())).collect();
+        let write = |out: &mut dyn std::io::Write| write!(out, "<body itemscope>{page}").unwrap();
+        let measured = crate::support::run_measured("html2rdf", &["--to", format], write);
+        assert!(measured.status == 0 && measured.output_bytes > 1 << 20, "{}", measured.stderr);
+        assert!(measured.peak_mib < 64, "{unit} as {format}: {} MiB", measured.peak_mib);
+    }
+}

@@ -1,0 +1,23 @@
+//! Keeps glibc's allocator from holding on to memory.
+//!
+//! Once a large block is freed, glibc serves blocks of that size from its heap, where growing
+//! vectors leave holes. On a large page full of data that measured up to 13 MiB at the peak.
+
+#![allow(unsafe_code)]
+
+/// Gives each large block a mapping of its own, which goes back to the system when it is freed.
+pub(super) fn return_large_blocks() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use std::ffi::c_int;
+
+        const M_TRIM_THRESHOLD: c_int = -1;
+        const M_MMAP_THRESHOLD: c_int = -3;
+        unsafe extern "C" {
+            /// Takes any integers; a setting that it refuses is merely not made.
+            safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
+        }
+        mallopt(M_MMAP_THRESHOLD, 1 << 20);
+        mallopt(M_TRIM_THRESHOLD, 2 << 20);
+    }
+}
