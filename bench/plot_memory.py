@@ -44,7 +44,7 @@ for panel, title, curves in zip(panels, ("One HTML page", "N-Triples"), (one_pag
         panel.loglog(*zip(*points, strict=True), "o-" if rank < 2 else "s--", label=name)
     panel.set(title=title, xlabel="Input, MB")
     panel.grid(alpha=0.3)
-    panel.legend()
+    panel.legend(loc="upper left")
     for axis in (panel.xaxis, panel.yaxis):
         axis.set_major_formatter("{x:g}")
 panels[0].set_ylabel("Peak memory, MiB")

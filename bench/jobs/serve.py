@@ -42,7 +42,8 @@ end
 function request()
   sent = sent + 1
   -- wrk has no limit on requests, but reports as usual when it is interrupted.
-  if sent == total then io.popen("kill -INT $PPID"):close() end
+  -- A signal that reaches this thread does not wake the main one, so it is repeated.
+  if sent == total then os.execute("while kill -INT $PPID; do sleep 0.01; done >/dev/null 2>&1 &") end
   return requests[sent % #requests + 1]
 end
 function done(summary, latency)

@@ -1,6 +1,5 @@
 //! What the tools share on the command line. Only this module and the binaries print or exit.
 
-mod allocator;
 mod flags;
 mod journal;
 mod manual;

@@ -73,7 +73,7 @@ fn failure_status(error: &io::Error) -> u8 {
 
 fn try_run(flags: &CommonFlags, inputs: &[PathBuf], work: impl FnOnce(&mut Run) -> io::Result<()>) -> io::Result<u8> {
     let started = Instant::now();
-    super::allocator::return_large_blocks();
+
     Fetcher::new(flags.web.options(tool_name())).install();
     protect_inputs(flags.report.as_deref(), inputs)?;
     let console = Arc::new(Console::new(tool_name(), flags.quiet, flags.report.as_deref())?);

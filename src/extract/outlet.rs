@@ -103,6 +103,10 @@ impl<'a> Outlet<'a> {
             let message = "the page's items were too many to hold at once, so an item may come in parts";
             report.note(&limits::ITEM_LIMIT, Position::Unknown, message);
             self.release(true, report);
+            if matches!(self.destination, Destination::Items(_)) {
+                // A later part is an item of its own.
+                self.memory.seen.clear();
+            }
         }
     }
 

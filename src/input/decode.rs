@@ -70,6 +70,7 @@ impl<'a> PageText<'a> {
     /// Reads the first `head_size` bytes and finds the encoding.
     pub(crate) fn new(body: Body<'a>, hints: &PageHints, head_size: usize) -> Self {
         let (head, rest) = body.split(head_size);
+        super::allocator::prepare_for_page(head.len());
         let verdict = Verdict::of(&head, hints);
         Self {
             head,

@@ -1,5 +1,6 @@
 //! From arguments to bytes, and from bytes to pages.
 
+mod allocator;
 mod archive;
 pub(crate) mod decode;
 mod delimited;

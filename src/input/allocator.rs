@@ -5,8 +5,17 @@
 
 #![allow(unsafe_code)]
 
-/// Gives each large block a mapping of its own, which goes back to the system when it is freed.
-pub(super) fn return_large_blocks() {
+/// Smaller pages stay well within the bound anyway, and are faster with blocks that are kept.
+const LARGE_PAGE: usize = 6 << 20;
+
+/// From a large page on, gives each large block a mapping of its own, which is returned when it is freed.
+pub(super) fn prepare_for_page(size: usize) {
+    if size > LARGE_PAGE {
+        return_large_blocks();
+    }
+}
+
+fn return_large_blocks() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         use std::ffi::c_int;
