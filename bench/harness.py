@@ -102,7 +102,7 @@ class Bench:
     def compare(self, job: Job, rounds: int) -> list[Timing]:
         """The best time and the highest peak of our side, then of the peer's. Slow sides run fewer rounds."""
         ours = job.ours if isinstance(job.ours, Command) else Command("soupline", job.ours)
-        sides = [ours,  *([job.peer] if job.peer else [])]
+        sides = [ours, *([job.peer] if job.peer else [])]
         runs: list[list[Timing]] = [[] for _ in sides]
         for _ in range(rounds):
             for side, timings in zip(sides, runs, strict=True):

@@ -43,8 +43,9 @@
 
 #![warn(missing_docs)]
 
+// Its doc comments are the tools' help text.
 #[doc(hidden)]
-#[allow(missing_docs)]
+#[allow(missing_docs, rustdoc::bare_urls, rustdoc::broken_intra_doc_links)]
 pub mod cli;
 pub mod convert;
 pub mod crawl;

@@ -11,6 +11,7 @@ mod generate;
 mod html5lib;
 mod limits;
 mod oracle;
+mod pool;
 mod properties;
 mod pyx;
 mod soup2xml;
