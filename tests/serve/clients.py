@@ -14,7 +14,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import SPARQLWrapper as sparql
 from selenium import webdriver
@@ -193,7 +193,7 @@ def check_page(browser: webdriver.Chrome, service: str, site: str, folder: Path)
     page.run()
     assert page.text("#result") == SCRIPTED and not page.texts("#result *")
     assert browser.title == "Soupline"
-    assert not browser.get_log("browser")
+    assert not cast(Any, browser).get_log("browser")
 
     page.choose("sparql-lite")
     page.type("#query", f"SELECT {MARKUP}")
