@@ -18,7 +18,7 @@ build:
 
 demo: export PATH := $(RELEASE):$(PATH)
 demo: build
-	pyx examples/pages | mf2rdf | ntmerge | sparql-lite 'SELECT ?name { ?card vcard:fn ?name } ORDER BY ?name'
+	pyx --base http://example.org/ examples/pages | mf2rdf | ntmerge | sparql-lite 'SELECT ?name { ?card vcard:fn ?name } ORDER BY ?name'
 
 test:
 	$(CARGO) test --locked
