@@ -237,7 +237,7 @@ impl Builder {
         let cut = choose(tree, &handles, report);
         show(tree, &cut, report)?;
 
-        tree.carry_over(&cut, &mut handles, &mut []);
+        tree.carry_over(&cut, &mut handles, &mut [], report);
         nodes.into_iter().zip(handles).for_each(|(node, handle)| *node = handle);
 
         Ok(())

@@ -37,6 +37,7 @@ struct Luggage {
     attributes: Vec<AttributeSlot>,
     stored: String,
     positions: Vec<Position>,
+    has_left_attributes: bool,
 }
 
 impl Luggage {
@@ -55,6 +56,8 @@ impl Luggage {
                 let slot =
                     AttributeSlot::new(slot.known, self.pack_text(tree, slot.name()), self.pack_text(tree, slot.value));
                 self.attributes.push(slot);
+            } else {
+                self.has_left_attributes = true;
             }
         }
         AttributeRange { start, len: self.attributes.len() as u32 - start }
@@ -123,8 +126,14 @@ impl Tree<'_> {
     /// Frees what was shown. Afterwards no span points into the input.
     ///
     /// `handles` are updated; one whose node was closed moves to its nearest open ancestor.
-    /// `attributes` are kept too, as far as there is room. Returns whether there was.
-    pub(crate) fn carry_over(&mut self, cut: &Cut, handles: &mut [NodeId], attributes: &mut [AttributeRange]) -> bool {
+    /// `attributes` are kept too, as far as there is room; if there is not, that is reported.
+    pub(crate) fn carry_over(
+        &mut self,
+        cut: &Cut,
+        handles: &mut [NodeId],
+        attributes: &mut [AttributeRange],
+        report: &mut Report,
+    ) {
         let depth = cut.open.len() as NodeId;
         let new_id = |mut node: NodeId| loop {
             match cut.open.binary_search(&node) {
@@ -142,11 +151,17 @@ impl Tree<'_> {
             luggage.pack_node(self, node, new_id(self.arena.nodes[node as usize].parent), &mut { usize::MAX });
         }
         handles.iter_mut().for_each(|handle| *handle = new_id(*handle));
-        let mut had_room = true;
+
         let mut room = CARRIED_ATTRIBUTES;
         for range in attributes {
-            let packed = luggage.pack_attributes(self, *range, &mut room);
-            had_room &= std::mem::replace(range, packed).len == packed.len;
+            *range = luggage.pack_attributes(self, *range, &mut room);
+        }
+        if luggage.has_left_attributes {
+            report.note(
+                &WINDOW_LIMIT,
+                Position::Unknown,
+                "huge attributes of open elements do not reach the next window",
+            );
         }
 
         let arena = &mut *self.arena;
@@ -159,7 +174,6 @@ impl Tree<'_> {
         arena.is_first = false;
         // With a tiny window, what is carried may fill it alone.
         self.arena.full_weight = self.arena.capacity.max(2 * self.weight());
-        had_room
     }
 }
 

@@ -83,6 +83,13 @@ fn an_unfinished_tag_that_fills_the_window_is_got_past() {
 }
 
 #[test]
+fn attributes_that_cannot_be_carried_on_are_reported() {
+    let note =
+        |size| run("pyx", &["--window=1M"], format!("<div title={}>{}", "y".repeat(size), "x".repeat(6 << 20))).stderr;
+    assert!(note(3 << 20).contains("window-limit") && note(1 << 20).is_empty());
+}
+
+#[test]
 fn a_long_name_is_cut() {
     assert!(keeps_text(&format!("<{0} {0}=1>x</{0}>", "n".repeat(5000)), 1).contains("name-limit"));
 }

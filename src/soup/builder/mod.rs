@@ -137,9 +137,9 @@ impl Parser for HtmlParser {
         let cut = tree.choose_cut(&open, report);
         show(tree, &cut, report)?;
         let mut attributes = self.formatting.attributes();
-        let had_room = self.with_handles(|handles| tree.carry_over(&cut, handles, &mut attributes));
+        self.with_handles(|handles| tree.carry_over(&cut, handles, &mut attributes, report));
         self.formatting.set_attributes(&attributes);
-        if !had_room || open.iter().any(|&node| cut.closes(node)) {
+        if open.iter().any(|&node| cut.closes(node)) {
             report.note(
                 &WINDOW_LIMIT,
                 Position::Unknown,
