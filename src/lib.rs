@@ -47,10 +47,10 @@
 #[doc(hidden)]
 #[allow(missing_docs, rustdoc::bare_urls, rustdoc::broken_intra_doc_links)]
 pub mod cli;
-pub mod convert;
-pub mod crawl;
+mod convert;
+mod crawl;
 pub mod extract;
-pub mod grddl;
+mod grddl;
 pub mod input;
 pub mod iri;
 pub mod markup;
@@ -60,10 +60,10 @@ pub mod rdf;
 pub mod report;
 mod scan;
 pub mod selection;
-pub mod serve;
-pub mod soup;
+mod serve;
+mod soup;
 mod spill;
 pub mod tree;
 pub mod validate;
 pub mod web;
-pub mod xslt;
+mod xslt;

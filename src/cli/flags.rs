@@ -9,6 +9,8 @@ use super::web::WebFlags;
 use crate::input::format_extension;
 
 const DEFAULT_JOBS_LIMIT: usize = 8;
+/// Far more would only run out of threads.
+const JOBS_LIMIT: usize = 256;
 
 /// Output, workers, reporting and fetching.
 #[derive(Args, Clone, Debug, Default)]
@@ -47,7 +49,7 @@ impl CommonFlags {
     /// The number of workers.
     pub fn jobs(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(DEFAULT_JOBS_LIMIT);
-        self.jobs.map_or_else(cores, usize::from)
+        self.jobs.map_or_else(cores, usize::from).min(JOBS_LIMIT)
     }
 
     /// The extension of `-o` that names a format; empty if there is none.

@@ -19,5 +19,5 @@ mod tree;
 
 pub use agent::{Agent, Options, Reach};
 pub use apply::Grddl;
-pub use discovery::{Discovery, LINK_BYTES, Link, LinkKind};
-pub use listing::{LinkFinder, LinkOutput, Listing};
+pub use discovery::{Discovery, LinkKind};
+pub use listing::{LinkOutput, Listing};

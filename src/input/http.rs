@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
+use brotli_decompressor::BrotliDecoderParameter;
 use encoding_rs::Encoding;
 
 use super::{Content, PageFormat};
@@ -129,7 +130,12 @@ pub(super) fn decode<'a>(
                 Box::new(flate2::read::ZlibDecoder::new(whole))
             }
             ("deflate", _) if !is_markup => Box::new(flate2::read::DeflateDecoder::new(whole)),
-            ("br", _) if !is_markup => Box::new(brotli_decompressor::Decompressor::new(whole, 32 << 10)),
+            ("br", _) if !is_markup => {
+                let mut decoder = brotli_decompressor::Decompressor::new(whole, 32 << 10);
+                // HTTP allows a window of 16 MiB (RFC 7932); the extension would allow a gigabyte.
+                decoder.set_parameter(BrotliDecoderParameter::BROTLI_DECODER_PARAM_LARGE_WINDOW, 0);
+                Box::new(decoder)
+            }
             ("zstd", [0x28, 0xB5, 0x2F, 0xFD, ..]) => {
                 let mut decoder = zstd::Decoder::new(whole)?;
                 decoder.window_log_max(ZSTD_WINDOW_LOG)?;

@@ -17,6 +17,7 @@ mod sniff;
 mod source;
 mod stream;
 
+pub use crate::soup::Dialect;
 pub use download::{Document, Download, Served};
 pub use http::MediaType;
 pub use members::Damage;

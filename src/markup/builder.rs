@@ -81,7 +81,8 @@ impl Builder {
             } else if slot.known == Attr::Other
                 && let Some(prefix) = tree.str(slot.name()).strip_prefix("xmlns:")
             {
-                self.prefixes.bind(self.open.len(), prefix, Namespace::from_uri(tree.str(slot.value)), 0);
+                let uri = tree.str(slot.value);
+                self.prefixes.bind(self.open.len(), prefix, uri, Namespace::from_uri(uri), &*tree, report);
             }
         }
         let name = tree.limit_name(name, report);

@@ -2,9 +2,16 @@
 
 use hashbrown::HashMap;
 
+use crate::report::{Class, Kind, Locate, Report};
+use crate::tree::limits;
+
 /// The bytes of bindings that are remembered at one time.
 const CAPACITY: usize = 4 << 20;
 const OVERHEAD: usize = 128;
+/// Long enough for the namespace that an undeclared prefix gets, whatever the prefix.
+const LONGEST_URI: usize = 8 * limits::NAME;
+
+static NAMESPACE_LIMIT: Kind = Kind::new(Class::Limit, "namespace-limit");
 
 /// Maps prefixes to `T`, and forgets each binding when its element ends.
 pub(super) struct Scopes<T> {
@@ -27,16 +34,29 @@ impl<T> Default for Scopes<T> {
 }
 
 impl<T> Scopes<T> {
-    /// Binds `prefix` for the element at `depth`. Returns false if there is no room for `size` more bytes.
-    pub(super) fn bind(&mut self, depth: usize, prefix: &str, value: T, size: usize) -> bool {
-        let weight = OVERHEAD + 2 * prefix.len() + size;
-        let has_room = self.weight + weight <= CAPACITY;
-        if has_room {
-            self.weight += weight;
-            let hidden = self.bindings.insert(prefix.into(), value);
-            self.undo.push(Undo { depth, prefix: prefix.into(), hidden, weight });
+    /// Binds `prefix` to `value`, which stands for `uri`, in the element at `depth`. Returns whether there was room.
+    pub(super) fn bind(
+        &mut self,
+        depth: usize,
+        prefix: &str,
+        uri: &str,
+        value: T,
+        at: impl Locate,
+        report: &mut Report,
+    ) -> bool {
+        let weight = OVERHEAD + 2 * prefix.len() + uri.len();
+        if uri.len() > LONGEST_URI || self.weight + weight > CAPACITY {
+            report.note(
+                &NAMESPACE_LIMIT,
+                at,
+                format_args!("there is no room for the namespace of the prefix {prefix}"),
+            );
+            return false;
         }
-        has_room
+        self.weight += weight;
+        let hidden = self.bindings.insert(prefix.into(), value);
+        self.undo.push(Undo { depth, prefix: prefix.into(), hidden, weight });
+        true
     }
 
     pub(super) fn get(&self, prefix: &str) -> Option<&T> {

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use crate::support::{run, run_measured};
+use crate::support::{run, run_measured, warc_response};
+use crate::text_of;
 
 const COUNT: usize = 100_000;
 
@@ -140,4 +141,66 @@ fn stays_flat(size: usize) {
 #[ignore = "slow in a debug build"]
 fn a_gigabyte_page_stays_under_64_mib() {
     stays_flat(1 << 30);
+}
+
+/// Runs `soup2xml`, and returns its exit status and closing line if it kept to its memory.
+#[track_caller]
+fn within_memory(flags: &[&str], page: &[u8]) -> (i32, String) {
+    let measured = run_measured("soup2xml", flags, |out| out.write_all(page).unwrap());
+    assert!(measured.peak_mib < 64, "{} MiB", measured.peak_mib);
+    assert!(measured.output_bytes < 30 * page.len() as u64 + 1000);
+    (measured.status, measured.stderr)
+}
+
+#[test]
+fn namespaces_cost_no_more_than_they_weigh() {
+    let declaration = |length| format!("<p xmlns:a=http://example.org/{}", "y".repeat(length));
+    let uses: String = (0..20_000).map(|number| format!(" a:b{number}")).collect();
+    assert_eq!(within_memory(&[], format!("{}{uses}>", declaration(16_000)).as_bytes()), (0, String::new()));
+
+    let page = format!("{}>{}", declaration(COUNT), "<a:b a:c>x</a:b>".repeat(2000));
+    for flags in [&[][..], &["--nons"]] {
+        assert!(within_memory(flags, page.as_bytes()).1.contains("1 namespace-limit"));
+        assert_eq!(text_of(&run("soup2xml", flags, &page).ok()), "x".repeat(2000));
+    }
+}
+
+#[test]
+fn more_namespaces_than_fit_still_give_well_formed_xml() {
+    let long = "y".repeat(16_000);
+    let declarations: String = (0..300).map(|number| format!(" xmlns:a{number}=urn:{number}:{long}")).collect();
+    let prefix = "n".repeat(2000);
+    let uses: String = (0..5).map(|number| format!("<{prefix}{number}:b {prefix}{number}:c a299:d a0:e>x")).collect();
+    for flags in [&[][..], &["--nons"]] {
+        let outcome = run("soup2xml", flags, format!("<p{declarations}>{uses}"));
+        assert!(outcome.stderr.contains("namespace-limit"), "{}", outcome.stderr);
+        assert_eq!(text_of(&outcome.ok()), "xxxxx");
+    }
+}
+
+#[test]
+fn a_doctype_may_declare_only_so_much() {
+    let entities = |count| (0..count).map(|number| format!("<!ENTITY e{number} 'x'>")).collect::<String>();
+    let page = |subset: String| format!("<?xml version='1.0'?><!DOCTYPE a [{subset}]><a>&e7;</a>");
+    assert_eq!(text_of(&run::<&str>("soup2xml", &[], page(entities(60_000))).ok()), "x");
+    for subset in [entities(COUNT), format!("<!ATTLIST b {}>", "a''".repeat(COUNT + 1))] {
+        let (status, notes) = within_memory(&[], page(subset).as_bytes());
+        assert!(status == 1 && notes.contains("doctype-limit"), "{notes}");
+    }
+}
+
+#[test]
+fn a_brotli_body_cannot_ask_for_a_huge_window() {
+    // The header of the large-window extension, for a gigabyte, and an empty last meta-block.
+    let record = warc_response("http://example.org/", "Content-Type: text/html\r\nContent-Encoding: br", &[0x11, 0xDE]);
+    let (status, notes) = within_memory(&[], &record);
+    assert!(status == 1 && notes.contains("damaged-body"), "{notes}");
+}
+
+#[test]
+fn an_absurd_number_of_workers_is_harmless() {
+    assert_eq!(
+        run("pyx", &["-j1000000", "--from=html0"], "a\0b").ok(),
+        run("pyx", &["-j1", "--from=html0"], "a\0b").ok()
+    );
 }

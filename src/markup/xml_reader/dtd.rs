@@ -14,6 +14,8 @@ const NESTING: usize = 16;
 const TOKEN_EXPANSION: u64 = 1 << 20;
 /// Charged for each expansion, so that empty entities are not free.
 const EXPANSION_COST: usize = 16;
+/// The words and literals in all declarations.
+const WORDS: usize = 200_000;
 
 type Defaults = Rc<Vec<(String, String)>>;
 
@@ -38,6 +40,7 @@ impl Dtd {
         }
         let mut rest =
             text.trim_ascii_end().strip_prefix('[').and_then(|text| text.strip_suffix(']')).ok_or("a bad doctype")?;
+        let mut room = WORDS;
         loop {
             rest = rest.trim_ascii_start();
             let after = |end| rest.split_once(end).map(|(_, after)| after);
@@ -49,10 +52,15 @@ impl Dtd {
                     self.has_external_subset = true;
                     after(";")
                 }
-                [b'<', b'!', ..] => words(&rest[2..]).and_then(|(words, after)| self.declare(&words).and(Some(after))),
+                [b'<', b'!', ..] => {
+                    words(&rest[2..], &mut room).and_then(|(words, after)| self.declare(&words).and(Some(after)))
+                }
                 _ => None,
             }
-            .ok_or("a bad declaration in the doctype")?;
+            .ok_or(match room {
+                0 => "doctype-limit: the doctype declares too much",
+                _ => "a bad declaration in the doctype",
+            })?;
         }
     }
 
@@ -147,8 +155,8 @@ impl Dtd {
     }
 }
 
-/// The words and quoted literals of a declaration, and the text after its `>`.
-fn words(mut text: &str) -> Option<(Vec<&str>, &str)> {
+/// The words and quoted literals of a declaration, if there is `room` for them, and the text after its `>`.
+fn words<'t>(mut text: &'t str, room: &mut usize) -> Option<(Vec<&'t str>, &'t str)> {
     let mut words = Vec::new();
     loop {
         text = text.trim_ascii_start();
@@ -157,6 +165,7 @@ fn words(mut text: &str) -> Option<(Vec<&str>, &str)> {
             quote @ ('"' | '\'') => text[1..].find(quote)? + 2,
             _ => text.find(|c: char| c.is_ascii_whitespace() || matches!(c, '>' | '"' | '\''))?,
         };
+        *room = room.checked_sub(1)?;
         words.push(&text[..length]);
         text = &text[length..];
     }

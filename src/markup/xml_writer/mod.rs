@@ -23,7 +23,7 @@ static ILLEGAL_COMMENT: Kind = Kind::new(Class::Repair, "xml-comment");
 pub(super) struct State {
     /// The namespace of each open element, which on an HTML page is the default inside it.
     namespaces: Vec<Namespace>,
-    prefixes: Scopes<Box<str>>,
+    prefixes: Scopes<qualified::Binding>,
 }
 
 impl State {

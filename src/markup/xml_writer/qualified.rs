@@ -3,15 +3,20 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::Writer;
 use crate::markup::names::{is_name_char, is_name_start, is_ncname, is_portable};
 use crate::report::{Class, Kind};
-use crate::tree::{Attr, Namespace, Node, Syntax};
+use crate::tree::{Attr, Attribute, Namespace, Node, Syntax};
 
 const XMLNS_URI: &str = "http://www.w3.org/2000/xmlns/";
 const XLINK_URI: &str = "http://www.w3.org/1999/xlink";
+#[rustfmt::skip]
+const NOT_IN_URI: &AsciiSet = &CONTROLS
+    .add(b' ').add(b'"').add(b'<').add(b'>').add(b'\\').add(b'^').add(b'`').add(b'{').add(b'|').add(b'}').add(b'[').add(b']');
 
 static ILLEGAL_NAME: Kind = Kind::new(Class::Repair, "xml-name");
 static UNDECLARED_PREFIX: Kind = Kind::new(Class::Repair, "xml-prefix");
@@ -35,90 +40,105 @@ impl fmt::Display for Name<'_> {
     }
 }
 
-/// The prefixes that one start tag declares or uses, with their namespaces.
-type Bindings = HashMap<String, String>;
+/// The namespace of a prefix.
+pub(super) struct Binding {
+    uri: Box<str>,
+    hash: u64,
+    /// False while `--nons` has dropped the declaration and no attribute has needed it.
+    is_written: bool,
+}
 
 impl Writer<'_, '_> {
     /// Writes the name and attributes of `node`.
     #[inline(never)]
     pub(super) fn qualified_start_tag(&mut self, node: Node<'_>) {
-        let mut bindings = Bindings::new();
-        for attribute in node.attributes() {
-            if let Some((prefix, uri)) = self.declaration(attribute.name, attribute.value) {
-                self.bind(prefix, &uri);
-                if !self.style.no_namespaces {
-                    bindings.insert(prefix.to_owned(), uri.into_owned());
-                }
-            }
-        }
-
+        let declarations: Vec<bool> = node.attributes().map(|attribute| self.declare(node, attribute)).collect();
         let name = self.element_name(node);
         self.out.str(&name.to_string());
-        self.resolve(node, node.name(), &name, &mut bindings);
+        self.note_change(node, node.name(), &name);
+        if let Some(prefix) = &name.prefix
+            && let Err(uri) = self.resolve(node, prefix)
+        {
+            self.write_declaration(node, prefix, &uri);
+        }
+
         let mut taken = HashSet::new();
-        for attribute in node.attributes() {
-            if attribute.known == Attr::Xmlns {
-                if self.syntax == Syntax::Xml && !self.style.no_namespaces {
-                    self.named_attribute(node, "xmlns", &namespace_name(attribute.value).unwrap_or_default());
-                }
-            } else if let Some((_, uri)) = self.declaration(attribute.name, attribute.value) {
-                if !self.style.no_namespaces {
-                    self.named_attribute(node, attribute.name, &uri);
-                }
-            } else {
-                let mut name = self.qualified_name(attribute.name);
-                let uri = self.resolve(node, attribute.name, &name, &mut bindings);
-                // Two prefixes may name one namespace, and two mended names may come out the same.
-                let (length, mut tries) = (name.local.len(), taken.len());
-                while !taken.insert((uri.clone(), name.local.to_string())) {
-                    name.local = format!("{}_{tries}", &name.local[..length]).into();
-                    tries += 1;
-                }
-                self.named_attribute(node, &name.to_string(), attribute.value);
+        for (attribute, is_declaration) in node.attributes().zip(declarations) {
+            if !is_declaration && attribute.known != Attr::Xmlns {
+                self.qualified_attribute(node, attribute, &mut taken);
+            } else if !self.style.no_namespaces && (is_declaration || self.syntax == Syntax::Xml) {
+                let uri = if attribute.name == "xmlns:xml" {
+                    Some(attribute.value.into())
+                } else {
+                    namespace_name(attribute.value)
+                };
+                self.named_attribute(node, attribute.name, &uri.unwrap_or_default());
             }
         }
     }
 
-    /// The prefix and namespace that an attribute declares, if it does so legally.
-    fn declaration<'n>(&self, name: &'n str, value: &'n str) -> Option<(&'n str, Cow<'n, str>)> {
-        let prefix = name.strip_prefix("xmlns:").filter(|_| !self.style.no_colons)?;
-        match prefix {
-            "xml" => (value == Namespace::XML_URI).then_some((prefix, value.into())),
-            _ if prefix == "xmlns" || !is_ncname(prefix) || self.legal_name(prefix) != prefix => None,
-            _ => Some((prefix, namespace_name(value).filter(|uri| !uri.is_empty())?)),
+    /// `taken` holds a hash of the namespace and local name of each attribute before it.
+    fn qualified_attribute(&mut self, node: Node<'_>, attribute: Attribute<'_>, taken: &mut HashSet<u64>) {
+        let mut name = self.qualified_name(attribute.name);
+        let namespace = name.prefix.as_deref().map_or(Ok(0), |prefix| self.resolve(node, prefix));
+        if namespace.is_err() {
+            name = Name { prefix: None, local: self.legal_name(attribute.name) };
         }
+        self.note_change(node, attribute.name, &name);
+        // Two prefixes may name one namespace, and two mended names may come out the same.
+        let (namespace, length, mut tries) = (namespace.unwrap_or(0), name.local.len(), taken.len());
+        while !taken.insert(xxh3_64_with_seed(name.local.as_bytes(), namespace)) {
+            name.local = format!("{}_{tries}", &name.local[..length]).into();
+            tries += 1;
+        }
+        self.named_attribute(node, &name.to_string(), attribute.value);
     }
 
-    fn bind(&mut self, prefix: &str, uri: &str) {
-        self.state.prefixes.bind(self.state.namespaces.len(), prefix, uri.into(), uri.len());
-    }
-
-    /// The namespace of `name`. Its prefix is declared here if it has to be.
-    fn resolve(&mut self, node: Node<'_>, source: &str, name: &Name<'_>, bindings: &mut Bindings) -> String {
+    fn note_change(&mut self, node: Node<'_>, source: &str, name: &Name<'_>) {
         if name.was_changed() && !(self.style.no_colons && is_ncname(&source.replace(':', "_"))) {
             self.report.note(&ILLEGAL_NAME, node, format_args!("the name {source} is written as {name}"));
         }
-        let prefix = match name.prefix.as_deref() {
-            None => return String::new(),
-            Some("xml") => return Namespace::XML_URI.into(),
-            Some(prefix) => prefix,
-        };
-        if let Some(uri) = bindings.get(prefix) {
-            return uri.clone();
+    }
+
+    /// Binds the prefix that an attribute declares, if it does so legally. Returns whether it does.
+    fn declare(&mut self, node: Node<'_>, Attribute { name, value, .. }: Attribute<'_>) -> bool {
+        match name.strip_prefix("xmlns:").filter(|_| !self.style.no_colons) {
+            None | Some("xmlns") => false,
+            Some("xml") => value == Namespace::XML_URI,
+            Some(prefix) if !is_ncname(prefix) || self.legal_name(prefix) != prefix => false,
+            Some(prefix) => namespace_name(value)
+                .filter(|uri| !uri.is_empty())
+                .is_some_and(|uri| self.bind(node, prefix, &uri, !self.style.no_namespaces).is_some()),
         }
-        let uri = match self.state.prefixes.get(prefix).map(|uri| uri.to_string()) {
-            Some(uri) if !self.style.no_namespaces => return uri,
-            Some(uri) => uri,
+    }
+
+    /// Returns the hash of `uri`, unless a limit forbids the binding.
+    fn bind(&mut self, node: Node<'_>, prefix: &str, uri: &str, is_written: bool) -> Option<u64> {
+        let (depth, hash) = (self.state.namespaces.len(), xxh3_64(uri.as_bytes()));
+        let binding = Binding { uri: uri.into(), hash, is_written };
+        self.state.prefixes.bind(depth, prefix, uri, binding, node, self.report).then_some(hash)
+    }
+
+    /// The hash of the namespace of `prefix`, which is declared here if it has to be.
+    /// If there is no room to remember that, nothing is written, and the error is the namespace.
+    fn resolve(&mut self, node: Node<'_>, prefix: &str) -> Result<u64, Box<str>> {
+        let uri = match self.state.prefixes.get(prefix) {
+            _ if prefix == "xml" => return Ok(xxh3_64(Namespace::XML_URI.as_bytes())),
+            Some(binding) if binding.is_written => return Ok(binding.hash),
+            Some(binding) => binding.uri.clone(),
             None if prefix == "xlink" => XLINK_URI.into(),
             None => {
                 self.report.note(&UNDECLARED_PREFIX, node, format_args!("the prefix {prefix} is not declared"));
-                format!("urn:x-prefix:{}", percent_encode(prefix))
+                format!("urn:x-prefix:{}", utf8_percent_encode(prefix, NOT_IN_URI)).into()
             }
         };
-        self.named_attribute(node, &format!("xmlns:{prefix}"), &uri);
-        self.bind(prefix, &uri);
-        bindings.insert(prefix.to_owned(), uri.clone());
-        uri
+        let Some(hash) = self.bind(node, prefix, &uri, true) else { return Err(uri) };
+        self.write_declaration(node, prefix, &uri);
+        Ok(hash)
+    }
+
+    fn write_declaration(&mut self, node: Node<'_>, prefix: &str, uri: &str) {
+        self.named_attribute(node, &format!("xmlns:{prefix}"), uri);
     }
 
     pub(super) fn element_name<'n>(&self, node: Node<'n>) -> Name<'n> {
@@ -160,18 +180,8 @@ impl Writer<'_, '_> {
 /// `uri` as a name that a namespace may have, which parsers expect to be a URI reference.
 fn namespace_name(uri: &str) -> Option<Cow<'_, str>> {
     let is_valid = |uri: &str| uri.is_ascii() && oxiri::IriRef::parse(uri).is_ok();
-    let uri: Cow<'_, str> =
-        if is_valid(uri) { uri.into() } else { Some(percent_encode(uri.trim())).filter(|uri| is_valid(uri))?.into() };
+    let encoded =
+        || Some(utf8_percent_encode(uri.trim(), NOT_IN_URI).into()).filter(|uri: &Cow<'_, str>| is_valid(uri));
+    let uri = if is_valid(uri) { uri.into() } else { encoded()? };
     (uri != Namespace::XML_URI && uri != XMLNS_URI).then_some(uri)
-}
-
-fn percent_encode(text: &str) -> String {
-    let mut encoded = String::new();
-    for byte in text.bytes() {
-        match byte.is_ascii_graphic() && !b"\"<>\\^`{|}[]".contains(&byte) {
-            true => encoded.push(byte.into()),
-            false => _ = write!(encoded, "%{byte:02X}"),
-        }
-    }
-    encoded
 }
