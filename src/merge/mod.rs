@@ -3,6 +3,7 @@
 //! Every input becomes canonical lines, so equal statements are equal bytes and the rest is sorting.
 
 mod identity;
+mod parcels;
 mod presorted;
 mod printer;
 mod rename;
@@ -70,12 +71,15 @@ pub fn merge(sources: Sources, options: &Options, out: &mut (dyn Write + Send), 
     let printer = Mutex::new(Printer::new(options.format, layout, matches!(options.mode, Mode::Stream), out));
     match &options.mode {
         Mode::Sort => {
-            let mut sorted = workers::sort(inputs, layout, memory, jobs, report)?;
-            printer::print_all(&printer, jobs, &mut sorted)?;
+            let sorted = workers::sort(inputs, layout, memory, jobs, report)?;
+            match sorted.split().filter(|_| jobs > 1) {
+                Some(ranges) => parcels::print_ranges(&printer, jobs, &ranges)?,
+                None => parcels::print_all(&printer, jobs, &mut sorted.merge()?)?,
+            }
         }
         Mode::Smush(smush) => {
             let mut sorted = smush.run(inputs, layout, memory, jobs, report)?;
-            printer::print_all(&printer, jobs, &mut sorted)?;
+            parcels::print_all(&printer, jobs, &mut sorted)?;
         }
         Mode::Presorted => match presorted::merge(inputs, layout, memory, jobs, &printer, report) {
             // To a check, disorder is a finding and no failure.

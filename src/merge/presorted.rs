@@ -1,15 +1,16 @@
 //! Merges inputs that are in order already, holding one block of each.
 
-use std::cell::RefCell;
-use std::io;
+use std::io::{self, BufRead, BufReader, BufWriter, IntoInnerError, Read, Seek, Write};
 use std::sync::Mutex;
 
 use rustix::process::{Resource, getrlimit};
+use tempfile::SpooledTempFile;
 
-use super::printer::{Layout, Printer, print_all};
+use super::parcels::print_all;
+use super::printer::{Layout, Printer, lock, read_record};
 use crate::rdf::{Block, LINE_LIMIT, Line, NextReader, Reader};
 use crate::report::{Position, Report};
-use crate::spill::{Duplicates, Ordered, Sorter, Tournament, shared_length};
+use crate::spill::{Duplicates, Ordered, Sorter, Tournament, describe, shared_length};
 
 /// What an open input may take, with the window of its decompressor.
 const INPUT_MEMORY: usize = 4 << 20;
@@ -20,6 +21,8 @@ const OTHER_FILES: u64 = 12;
 const JOIN_MEMORY: usize = 16 << 20;
 /// What an input holds up to here is part of `INPUT_MEMORY`.
 const USUAL_RECORDS: usize = 1 << 20;
+/// A longer backlog goes to a file.
+const BACKLOG_MEMORY: usize = 512 << 10;
 
 /// An input that is out of order.
 #[derive(Debug, thiserror::Error)]
@@ -39,8 +42,8 @@ pub(super) fn merge(
 ) -> io::Result<()> {
     let files = getrlimit(Resource::Nofile).current.map_or(u64::MAX, |limit| limit.saturating_sub(OTHER_FILES));
     let at_once = (memory / INPUT_MEMORY).min(files as usize).clamp(2, INPUTS_LIMIT);
-    let shared = RefCell::new(Shared { block: Block::default(), layout, room: memory / 2, report });
-    let mut readers = std::iter::from_fn(|| inputs(shared.borrow_mut().report)).peekable();
+    let shared = Mutex::new(Shared { block: Block::default(), layout, room: memory / 2, report });
+    let mut readers = std::iter::from_fn(|| inputs(lock(&shared).report)).peekable();
     let mut joined = None;
     loop {
         let group = readers.by_ref().take(at_once).map(|reader| Input::new(reader, &shared)).collect();
@@ -68,48 +71,53 @@ struct Shared<'r> {
     report: &'r mut Report,
 }
 
+type Take<'t, I> = &'t mut dyn FnMut(&mut I, &Line<'_>) -> io::Result<()>;
+
 struct Input<'s, 'r> {
     reader: Reader,
-    shared: &'s RefCell<Shared<'r>>,
+    shared: &'s Mutex<Shared<'r>>,
     /// The record before this block, then those of the block.
     bytes: Vec<u8>,
     /// Where each of the block's records starts, and what it shares with the one before.
     records: Vec<(usize, usize)>,
     next: usize,
+    /// The lines of the block that did not fit, each after its number. Turtle can stand for any number of bytes.
+    backlog: Option<BufReader<SpooledTempFile>>,
     /// What this input has taken of the room for long lines.
     taken: usize,
 }
 
 impl<'s, 'r> Input<'s, 'r> {
-    fn new(reader: Reader, shared: &'s RefCell<Shared<'r>>) -> Self {
-        Self { reader, shared, bytes: Vec::new(), records: Vec::new(), next: 0, taken: 0 }
+    fn new(reader: Reader, shared: &'s Mutex<Shared<'r>>) -> Self {
+        Self { reader, shared, bytes: Vec::new(), records: Vec::new(), next: 0, backlog: None, taken: 0 }
     }
 
-    /// Reads the next block that has a record, if there is one.
+    /// Reads on until there is a record, and says whether there is one.
     fn refill(&mut self) -> io::Result<bool> {
-        let Shared { block, layout, room, report } = &mut *self.shared.borrow_mut();
+        let Shared { block, layout, room, report } = &mut *lock(self.shared);
         self.bytes.drain(..self.records.last().map_or(0, |&(start, _)| start));
         self.bytes.shrink_to(USUAL_RECORDS);
         self.records.clear();
         self.next = 0;
         *room += self.taken;
         report.set_source(self.reader.name());
-        while self.records.is_empty() && self.reader.next_block(block, &mut |_| Ok(()), report)? {
-            let mut refused = Vec::new();
-            block.read(report, &mut |line| {
-                let is_long = line.text().len() > USUAL_RECORDS;
-                if is_long && self.bytes.len() + line.text().len() > *room + USUAL_RECORDS {
-                    refused.push(line.number);
-                    return Ok(());
-                }
-                self.push(line, *layout)
-            })?;
-            block.finish()?;
-            for number in refused {
-                let message =
-                    "with the long lines of other inputs, this one passes the line-limit; a larger --memory raises it";
-                report.note(&LINE_LIMIT, Position::Line(number), message);
+        let mut refused = Vec::new();
+        let mut take = |input: &mut Self, line: &Line<'_>| {
+            let is_long = line.text().len() > USUAL_RECORDS;
+            if is_long && input.bytes.len() + line.text().len() > *room + USUAL_RECORDS {
+                refused.push(line.number);
+                return Ok(());
             }
+            input.push(line, *layout)
+        };
+        self.read_backlog(&mut take)?;
+        while self.records.is_empty() && self.reader.next_block(block, &mut |_| Ok(()), report)? {
+            self.read_block(block, &mut take, report)?;
+        }
+        for number in refused {
+            let message =
+                "with the long lines of other inputs, this one passes the line-limit; a larger --memory raises it";
+            report.note(&LINE_LIMIT, Position::Line(number), message);
         }
         if self.records.is_empty() {
             self.bytes = Vec::new();
@@ -117,6 +125,45 @@ impl<'s, 'r> Input<'s, 'r> {
         self.taken = self.bytes.len().saturating_sub(USUAL_RECORDS).min(*room);
         *room -= self.taken;
         Ok(!self.records.is_empty())
+    }
+
+    fn is_full(&self) -> bool {
+        self.records.first().is_some_and(|&(start, _)| self.bytes.len() - start > USUAL_RECORDS)
+    }
+
+    fn read_block(&mut self, block: &mut Block, take: Take<'_, Self>, report: &mut Report) -> io::Result<()> {
+        let mut backlog = None;
+        block.read(report, &mut |line| {
+            if !self.is_full() {
+                return take(self, line);
+            }
+            let backlog = backlog.get_or_insert_with(|| BufWriter::new(SpooledTempFile::new(BACKLOG_MEMORY)));
+            let parts = [&line.number.to_le_bytes(), line.text().as_bytes()];
+            parts.into_iter().try_for_each(|part| backlog.write_all(part)).map_err(describe)
+        })?;
+        if let Some(backlog) = backlog {
+            let file = backlog.into_inner().map_err(IntoInnerError::into_error);
+            let file = file.and_then(|mut file| file.rewind().map(|()| file)).map_err(describe)?;
+            self.backlog = Some(BufReader::new(file));
+        }
+        block.finish()
+    }
+
+    fn read_backlog(&mut self, take: Take<'_, Self>) -> io::Result<()> {
+        let (mut number, mut text) = ([0; size_of::<u64>()], Vec::new());
+        while !self.is_full()
+            && let Some(backlog) = &mut self.backlog
+        {
+            text.clear();
+            backlog.read_exact(&mut number).and_then(|()| backlog.read_until(b'\n', &mut text)).map_err(describe)?;
+            if backlog.fill_buf().map_err(describe)?.is_empty() {
+                self.backlog = None;
+            }
+            let mut line = read_record(&text)?;
+            line.number = u64::from_le_bytes(number);
+            take(self, &line)?;
+        }
+        Ok(())
     }
 
     fn push(&mut self, line: &Line<'_>, layout: Layout) -> io::Result<()> {

@@ -1,16 +1,10 @@
 //! From lines to the records that are sorted, and from records to the output.
 
 use std::io::{self, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
-use std::thread;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::rdf::{Format, Line, Writer};
 use crate::report::Report;
-use crate::spill::Ordered;
-
-/// Records go to the printer's thread in parcels of this size.
-const PARCEL: usize = 512 << 10;
-const PARCELS: usize = 4;
 
 /// How a statement is spelled while it is sorted. A record ends in a line feed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,8 +102,8 @@ fn scan(text: &str) -> io::Result<Line<'_>> {
     Line::scan(text).ok_or_else(|| io::Error::other("a temporary file is damaged"))
 }
 
-pub(super) fn lock<'p, 'a>(printer: &'p Mutex<Printer<'a>>) -> MutexGuard<'p, Printer<'a>> {
-    printer.lock().unwrap_or_else(PoisonError::into_inner)
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn finish(printer: Mutex<Printer<'_>>, report: &mut Report) -> io::Result<()> {
@@ -120,59 +114,4 @@ pub(super) fn finish(printer: Mutex<Printer<'_>>, report: &mut Report) -> io::Re
         Target::Document(writer) => writer.finish(report).map(drop),
         Target::Nothing | Target::Lines(_) => Ok(()),
     }
-}
-
-/// Prints all of `records`: with more than one job, on a second thread while this one merges.
-pub(super) fn print_all(printer: &Mutex<Printer<'_>>, jobs: usize, records: &mut impl Ordered) -> io::Result<()> {
-    let (mut parcel, mut has_more) = (Vec::new(), records.advance()?.is_some());
-    while has_more {
-        if is_long(records.record()) {
-            lock(printer).print(records.record())?;
-            has_more = records.advance()?.is_some();
-        } else if jobs == 1 || parcel.is_empty() {
-            // A small graph is done before a thread could start.
-            has_more = fill(&mut parcel, records)?;
-            lock(printer).print(&parcel)?;
-        } else {
-            has_more = print_beside(printer, records)?;
-        }
-    }
-    Ok(())
-}
-
-/// Whether the record is printed where it lies.
-fn is_long(record: &[u8]) -> bool {
-    record.len() > PARCEL
-}
-
-/// Takes the records that fit, from the current one on. Says whether any are left.
-fn fill(parcel: &mut Vec<u8>, records: &mut impl Ordered) -> io::Result<bool> {
-    parcel.clear();
-    while parcel.len() + records.record().len() <= PARCEL {
-        parcel.extend_from_slice(records.record());
-        if records.advance()?.is_none() {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-/// Prints up to the next long record, and says whether there is one.
-fn print_beside(printer: &Mutex<Printer<'_>>, records: &mut impl Ordered) -> io::Result<bool> {
-    let (to_print, full) = mpsc::channel::<Vec<u8>>();
-    let (to_fill, empty) = mpsc::channel();
-    thread::scope(|scope| {
-        let printing = scope.spawn(move || {
-            full.iter().try_for_each(|parcel| lock(printer).print(&parcel).map(|()| drop(to_fill.send(parcel))))
-        });
-        let mut has_more = true;
-        for mut parcel in std::iter::repeat_n(Vec::new(), PARCELS).chain(&empty) {
-            has_more = fill(&mut parcel, records)?;
-            if to_print.send(parcel).is_err() || !has_more || is_long(records.record()) {
-                break;
-            }
-        }
-        drop(to_print);
-        printing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map(|()| has_more)
-    })
 }

@@ -91,7 +91,7 @@ impl Smush {
         // The lines take three eighths throughout, and no more than five other eighths are in use at once.
         let eighth = memory / 8;
         let line_layout = if layout == Layout::Triples { layout } else { Layout::Quads };
-        let mut lines = workers::sort(inputs, line_layout, 3 * eighth, jobs, report)?;
+        let mut lines = workers::sort(inputs, line_layout, 3 * eighth, jobs, report)?.merge()?;
         report.origin = Default::default();
         let (mut mentions, claims) = self.mentions(&mut lines, eighth, report)?;
         let mut identities = identify(&mut mentions, claims, eighth, 3 * eighth)?;

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use super::printer::{Layout, Printer, lock};
 use crate::rdf::{Line, LineSink, NextReader, read_parallel};
 use crate::report::Report;
-use crate::spill::{Duplicates, Sorted, Sorter};
+use crate::spill::{Duplicates, Finished, Sorter};
 
 /// A block of Turtle can stand for far more than this, so lines are also passed on before it ends.
 const HELD_LIMIT: usize = 1 << 20;
@@ -18,7 +18,7 @@ pub(super) fn sort(
     memory: usize,
     jobs: usize,
     report: &mut Report,
-) -> io::Result<Sorted> {
+) -> io::Result<Finished> {
     let team = Sorter::team(memory, Duplicates::Drop, jobs);
     let mut workers: Vec<_> = team.into_iter().map(|sorter| Sorting { sorter, layout }).collect();
     read_parallel(inputs, &mut workers, report)?;
@@ -33,6 +33,10 @@ struct Sorting {
 impl LineSink for Sorting {
     fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
         self.layout.record(line, |parts| self.sorter.push_parts(parts))
+    }
+
+    fn is_prompt(&self) -> bool {
+        false
     }
 
     fn end(&mut self) -> io::Result<()> {

@@ -6,14 +6,18 @@
 //! result is a merge of all runs, in memory and on disk.
 
 mod batch;
+mod file;
 mod prefetch;
+mod ranges;
 mod run;
 mod shelf;
 mod sorter;
 mod table;
 mod tournament;
 
-pub(crate) use sorter::{Sorted, Sorter};
+pub(crate) use file::{TempFile, describe, with_quota};
+pub(crate) use ranges::Ranges;
+pub(crate) use sorter::{Finished, Sorted, Sorter};
 pub(crate) use table::Table;
 pub(crate) use tournament::{Ordered, Tournament};
 

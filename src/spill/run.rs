@@ -4,18 +4,20 @@
 //! of those that follow, and these. On disk that stream is cut into blocks, each preceded by
 //! its stored size and, where that pays, compressed with LZ4. The two numbers never straddle blocks.
 
-use std::fs::File;
 use std::io;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use memmap2::MmapMut;
 
-use super::Ordered;
+use super::file::{TempFile, describe};
 use super::prefetch::prefetch;
+use super::{Ordered, shared_length};
 
 const BLOCK: usize = 32 << 10;
+
+/// A reader without its record, and its place in a merge.
+const READER_SIZE: usize = 256;
 
 const SIZE_BYTES: usize = size_of::<u32>();
 /// Marks the stored size of a compressed block.
@@ -31,14 +33,16 @@ const SMALL_FILE: u64 = 128 << 20;
 const GOOD_RATIO: usize = 4;
 const PLAIN_BLOCKS: usize = 31;
 
+#[derive(Clone)]
 pub(super) struct Run {
     place: Place,
     longest: usize,
 }
 
+#[derive(Clone)]
 enum Place {
     Memory(Arc<MmapMut>, Range<usize>),
-    Disk(Arc<File>, Range<u64>),
+    Disk(Arc<TempFile>, Range<u64>),
 }
 
 impl Run {
@@ -49,6 +53,11 @@ impl Run {
     /// The memory that it takes to read this run from disk.
     pub(super) fn cost(&self) -> usize {
         self.longest + 2 * BLOCK
+    }
+
+    /// The memory that it takes to read this run where it lies in memory.
+    pub(super) fn cursor_cost(&self) -> usize {
+        self.longest + READER_SIZE
     }
 
     pub(super) fn into_reader(self) -> io::Result<Reader> {
@@ -81,7 +90,7 @@ fn put_number(number: usize, bytes: &mut [u8], at: &mut usize) {
     *at += number_length(number);
 }
 
-#[inline]
+#[inline(always)]
 fn get_number(bytes: &[u8], at: &mut usize) -> usize {
     let number = match u16::from_le_bytes([bytes[*at], bytes[*at + 1]]) {
         LARGE => u32::from_le_bytes(std::array::from_fn(|index| bytes[*at + 2 + index])) as usize,
@@ -106,9 +115,9 @@ pub(super) fn put_record(record: &[u8], shared: usize, bytes: &mut [u8], at: &mu
     *at += rest.len();
 }
 
-/// A temporary file without a name, to which runs are appended.
+/// A temporary file to which runs are appended.
 pub(super) struct Writer {
-    file: Arc<File>,
+    file: Arc<TempFile>,
     run_start: u64,
     written: u64,
     longest: usize,
@@ -123,7 +132,7 @@ pub(super) struct Writer {
 impl Writer {
     pub(super) fn new() -> io::Result<Self> {
         Ok(Self {
-            file: Arc::new(tempfile::tempfile().map_err(describe)?),
+            file: Arc::new(TempFile::new()?),
             run_start: 0,
             written: 0,
             longest: 0,
@@ -190,21 +199,15 @@ impl Writer {
     }
 
     fn write_stored(&mut self) -> io::Result<()> {
-        self.file.write_all_at(&self.stored[..self.stored_length], self.written).map_err(describe)?;
+        self.file.write_all_at(&self.stored[..self.stored_length], self.written)?;
         self.written += std::mem::take(&mut self.stored_length) as u64;
         Ok(())
     }
 }
 
-pub(super) fn describe(error: io::Error) -> io::Error {
-    let folder = std::env::temp_dir();
-    let message = format!("cannot use a temporary file in {} (TMPDIR names the folder): {error}", folder.display());
-    io::Error::new(error.kind(), message)
-}
-
 /// The part of a file that holds a run.
 struct Extent {
-    file: Arc<File>,
+    file: Arc<TempFile>,
     range: Range<u64>,
     next: u64,
     stored: Vec<u8>,
@@ -222,13 +225,17 @@ impl Extent {
         let (start, length) = (self.next + SIZE_BYTES as u64, (size & !PACKED) as usize);
         self.next = start + length as u64;
         if size & PACKED == 0 {
-            let block = block.get_mut(..length).ok_or(io::ErrorKind::InvalidData)?;
+            let block = block.get_mut(..length).ok_or_else(damaged)?;
             return self.file.read_exact_at(block, start).map(|()| length);
         }
         self.stored.resize(length, 0);
         self.file.read_exact_at(&mut self.stored, start)?;
-        lz4_flex::block::decompress_into(&self.stored, block).map_err(io::Error::other)
+        lz4_flex::block::decompress_into(&self.stored, block).map_err(|_| damaged())
     }
+}
+
+fn damaged() -> io::Error {
+    describe(io::ErrorKind::InvalidData.into())
 }
 
 pub(super) struct Reader {
@@ -249,10 +256,32 @@ impl Reader {
         }
     }
 
+    /// Moves on to the first record that is not below `key`, which may be the current one. Says whether there is one.
+    /// The run must be in memory.
+    pub(super) fn seek(&mut self, key: &[u8]) -> io::Result<bool> {
+        loop {
+            let known = shared_length(&self.record, key);
+            if self.record.get(known) >= key.get(known) {
+                return Ok(true);
+            }
+            // A record that keeps the byte which falls short of the key is below it too, and need not be put together.
+            let (bytes, mut at) = (&self.block[..self.end], self.at);
+            while at < bytes.len() && get_number(bytes, &mut at) > known {
+                let length = get_number(bytes, &mut at);
+                at += length;
+                self.at = at;
+                prefetch(bytes, at + 512);
+            }
+            if self.advance()?.is_none() {
+                return Ok(false);
+            }
+        }
+    }
+
     #[cold]
     fn next_block(&mut self) -> io::Result<bool> {
         let (Some(extent), Some(block)) = (&mut self.extent, Arc::get_mut(&mut self.block)) else { return Ok(false) };
-        (self.at, self.end) = (0, extent.read_block(block).map_err(describe)?);
+        (self.at, self.end) = (0, extent.read_block(block)?);
         Ok(self.end > 0)
     }
 }
@@ -270,7 +299,7 @@ impl Ordered for Reader {
             self.record.extend_from_slice(&self.block[self.at..self.end]);
             missing -= self.end - self.at;
             if !self.next_block()? {
-                return Err(describe(io::ErrorKind::UnexpectedEof.into()));
+                return Err(damaged());
             }
         }
         self.record.extend_from_slice(&self.block[self.at..self.at + missing]);

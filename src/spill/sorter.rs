@@ -5,6 +5,7 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::batch::Batch;
+use super::ranges::Ranges;
 use super::run::{Reader, Run, Writer, record_size};
 use super::shelf::{HUGE_PAGE, Shelf, Stock};
 use super::tournament::RECORD_LIMIT;
@@ -109,11 +110,11 @@ impl Sorter {
     }
 
     pub(crate) fn finish(self) -> io::Result<Sorted> {
-        Self::finish_team(vec![self])
+        Self::finish_team(vec![self])?.merge()
     }
 
     /// The records of all members of one team.
-    pub(crate) fn finish_team(mut members: Vec<Self>) -> io::Result<Sorted> {
+    pub(crate) fn finish_team(mut members: Vec<Self>) -> io::Result<Finished> {
         members.iter_mut().try_for_each(Self::seal)?;
         members.truncate(1);
         let mut last = members.pop().expect("a team has a member");
@@ -133,8 +134,7 @@ impl Sorter {
                 _ => last.shrink_to(team.memory.saturating_sub(disk_cost).min(held - 1))?,
             }
         }
-        let runs = std::mem::take(&mut *team.runs());
-        team.merge(runs.in_memory.into_iter().flat_map(|stock| stock.runs).chain(runs.on_disk)).map(Sorted)
+        Ok(Finished(team))
     }
 
     /// A record that no batch can hold is a run by itself.
@@ -163,7 +163,7 @@ impl Sorter {
             self.make_room(0)?;
         }
         let shelf = self.shelf.take().map_or_else(|| Shelf::new(shelf_size.max(size)), Ok)?;
-        self.shelf.insert(shelf).push(records);
+        self.shelf.insert(shelf).push(records, size);
         batch.clear();
         self.batch = batch;
         Ok(())
@@ -234,6 +234,23 @@ impl Sorter {
     }
 }
 
+/// The runs of a team, which one pass can merge within the budget.
+pub(crate) struct Finished(Arc<Team>);
+
+impl Finished {
+    pub(crate) fn merge(self) -> io::Result<Sorted> {
+        let Runs { in_memory, on_disk, .. } = std::mem::take(&mut *self.0.runs());
+        self.0.merge(in_memory.into_iter().flat_map(|stock| stock.runs).chain(on_disk)).map(Sorted)
+    }
+
+    /// The records as ranges for several threads to merge, if all are in memory and the budget has room for that.
+    pub(crate) fn split(&self) -> Option<Ranges> {
+        let runs = self.0.runs();
+        let room = self.0.memory.saturating_sub(runs.held);
+        runs.on_disk.is_empty().then(|| Ranges::new(runs.in_memory.iter(), self.0.duplicates, room)).flatten()
+    }
+}
+
 /// A cursor over sorted records.
 pub(crate) struct Sorted(Tournament<Reader>);
 
@@ -300,7 +317,7 @@ mod tests {
                 if duplicates == Duplicates::Drop {
                     expected.dedup();
                 }
-                let mut sorted = Sorter::finish_team(team).unwrap();
+                let mut sorted = Sorter::finish_team(team).unwrap().merge().unwrap();
                 for _ in 0..2 {
                     for record in &expected {
                         assert!(sorted.next().unwrap() == Some(record), "{count} records in {memory} bytes");
@@ -309,6 +326,32 @@ mod tests {
                     sorted.rewind();
                 }
             }
+        }
+    }
+
+    #[test]
+    fn ranges_hold_all_records_once_whichever_cursor_reads_them() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for duplicates in [Duplicates::Keep, Duplicates::Drop] {
+            let mut expected = records(&mut random, 40_000);
+            expected.iter_mut().step_by(2).for_each(|record| record.resize(record.len() + random.usize(..600), b'a'));
+            let mut team = Sorter::team(32 << 20, duplicates, 3);
+            expected.iter().for_each(|record| team[random.usize(..3)].push(record).unwrap());
+            expected.sort();
+            if duplicates == Duplicates::Drop {
+                expected.dedup();
+            }
+            let ranges = Sorter::finish_team(team).unwrap().split().unwrap();
+            assert!(ranges.count() > 3);
+            let (mut cursors, mut found) = ([(); 3].map(|()| ranges.cursor().unwrap()), Vec::new());
+            for range in 0..ranges.count() {
+                let take = |record: &[u8]| {
+                    found.push(record.to_vec());
+                    Ok(())
+                };
+                cursors[random.usize(..3)].read(range, take).unwrap();
+            }
+            assert!(found == expected);
         }
     }
 }

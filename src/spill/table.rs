@@ -1,10 +1,8 @@
 //! An array of numbers that may be larger than its memory budget.
 
-use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 
-use super::run::describe;
+use super::TempFile;
 
 /// Small, because neighbours are seldom wanted together.
 const PAGE: usize = 512;
@@ -21,7 +19,7 @@ pub(crate) struct Table {
     bytes: Vec<u8>,
     slots: Vec<Slot>,
     size: u64,
-    file: Option<File>,
+    file: Option<TempFile>,
 }
 
 impl Table {
@@ -47,7 +45,7 @@ impl Table {
         let (page, offset) = (index / (PAGE / WORD) as u64, index as usize * WORD % PAGE);
         let slot = (page % self.slots.len() as u64) as usize;
         if self.slots[slot].page != page {
-            self.exchange(slot, page).map_err(describe)?;
+            self.exchange(slot, page)?;
         }
         self.slots[slot].is_changed |= will_change;
         Ok(self.bytes[slot * PAGE + offset..].first_chunk_mut().expect("a page holds whole words"))
@@ -55,7 +53,8 @@ impl Table {
 
     #[cold]
     fn exchange(&mut self, slot: usize, page: u64) -> io::Result<()> {
-        let create = || tempfile::tempfile().and_then(|file| file.set_len(self.size).map(|()| file));
+        // All before the last byte is a hole, which reads as zeros.
+        let create = || TempFile::new().and_then(|file| file.write_all_at(&[0], self.size).map(|()| file));
         let file = self.file.take().map_or_else(create, Ok)?;
         let (file, bytes) = (self.file.insert(file), &mut self.bytes[slot * PAGE..][..PAGE]);
         let old = std::mem::replace(&mut self.slots[slot], Slot { page, is_changed: false });

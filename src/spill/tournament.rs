@@ -78,18 +78,20 @@ impl<S: Ordered> Tournament<S> {
         self.winner.filter(|winner| winner.code != EXHAUSTED).map(|winner| self.sources[winner.source].record())
     }
 
-    #[cold]
-    fn first_round(&mut self) -> io::Result<Player> {
+    /// Starts afresh, and moves to the first record. `start` puts a source on its own first, and says if it has one.
+    pub(super) fn start(&mut self, mut start: impl FnMut(&mut S) -> io::Result<bool>) -> io::Result<()> {
         let count = self.sources.len();
         let mut winners = vec![Player { code: EXHAUSTED, source: 0 }; 2 * count.max(1)];
         self.losers = winners[..count].to_vec();
-        for source in 0..count {
-            winners[count + source] = self.enter(source)?;
+        for (source, cursor) in self.sources.iter_mut().enumerate() {
+            let code = if start(cursor)? { code(cursor.record(), 0) } else { EXHAUSTED };
+            winners[count + source] = Player { code, source };
         }
         for node in (1..count).rev() {
             (winners[node], self.losers[node]) = self.play(winners[2 * node], winners[2 * node + 1]);
         }
-        Ok(winners[1])
+        self.winner = Some(winners[1]);
+        Ok(())
     }
 
     #[inline]
@@ -139,7 +141,10 @@ impl<S: Ordered> Ordered for Tournament<S> {
     #[inline]
     fn advance(&mut self) -> io::Result<Option<usize>> {
         let winner = match self.winner {
-            None => self.first_round()?,
+            None => {
+                self.start(|source| Ok(source.advance()?.is_some()))?;
+                return Ok(self.current().map(|_| 0));
+            }
             Some(Player { code: EXHAUSTED, .. }) => return Ok(None),
             Some(mut winner) => loop {
                 winner = self.replace(winner.source)?;

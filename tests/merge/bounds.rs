@@ -41,6 +41,16 @@ fn a_line_passes_up_to_a_quarter_of_the_budget_and_is_refused_by_name_above() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_stops_all_threads_of_the_last_merge() {
+    let lines = random_lines(6, 60_000);
+    for memory in ["4M", "256M"] {
+        let outcome = ntmerge(&["-j3", "--memory", memory, "-o", "/dev/full"], &lines);
+        assert!(outcome.status == 2 && outcome.stderr.contains("No space left"), "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn a_full_disk_leaves_nothing_behind() {
     let (scratch, lines) = (Scratch::new(), random_lines(5, 20_000));
     for (memory, message) in [("100K", "cannot use a temporary file"), ("256M", "cannot write the output")] {
@@ -51,4 +61,18 @@ fn a_full_disk_leaves_nothing_behind() {
         assert!(outcome.status == 2 && outcome.stderr.contains(message), "{}", outcome.stderr);
         assert_eq!(fs::read_dir(scratch.root()).unwrap().count(), 0);
     }
+}
+
+#[test]
+fn sorted_turtle_that_expands_hugely_stays_within_the_budget() {
+    let (prefix, count) = (format!("x:{}", "a".repeat(10_000)), 8000);
+    let objects: Vec<_> = (0..count).map(|number| format!(":{number:04}")).collect();
+    let turtle = format!("@prefix : <{prefix}> .\n<x:s> <x:p> {} .\n", objects.join(","));
+    let measured = run_measured("ntmerge", &["--sorted"], |input| input.write_all(turtle.as_bytes()).unwrap());
+    let line = format!("<x:s> <x:p> <{prefix}0000> .\n");
+    assert_eq!((measured.status, measured.output_bytes), (0, count * line.len() as u64), "{}", measured.stderr);
+    assert!(measured.peak_mib < MARGIN_MIB, "{} MiB", measured.peak_mib);
+
+    let late = format!("@prefix : <{prefix}> .\n<x:s> <x:p> {} .\n<x:a> <x:p> 1 .", objects[..300].join(","));
+    assert!(ntmerge(&["--sorted"], late).stderr.contains("-:3: the input is not sorted"));
 }
