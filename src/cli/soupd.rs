@@ -98,6 +98,10 @@ pub struct Flags {
     #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = parse_size, help_heading = "Limits")]
     pub memory: usize,
 
+    /// Stop a query that needs more than this in TMPDIR, with 503
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = parse_size, help_heading = "Limits")]
+    pub max_spill: usize,
+
     /// Work on N requests at once, of which half may be queries and fetches. Others wait for half of
     /// --client-timeout, and then get 503
     #[arg(long, value_name = "N", default_value_t = 32, value_parser = value_parser!(u16).range(1..=512))]
@@ -149,6 +153,7 @@ impl Flags {
                 time: self.timeout,
                 patience: self.client_timeout,
                 query_memory: self.memory,
+                spill: self.max_spill,
                 requests: self.max_requests.into(),
                 connections: self.max_connections.into(),
             },

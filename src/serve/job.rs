@@ -16,6 +16,7 @@ use super::gate::{Gate, Span};
 use super::pipe::{Outcome, Output, Pipe, Reader, TICK, Writer};
 use super::upload::Uploads;
 use super::{Service, summary};
+use crate::spill;
 use crate::web::{self, Fetcher, Policy};
 
 /// Less output than this may be only a header, which is not worth the chance of a true status.
@@ -55,10 +56,12 @@ impl Shared {
         let place = self.gate.enter(span).await?;
         let (pipe, crew, time) = (Arc::new(Pipe::default()), self.crew.clone(), self.service.limits.time);
         let mut writer = Writer { pipe: pipe.clone(), gate: self.gate.clone() };
+        let quota = self.service.limits.spill as u64;
         let task = move || {
-            let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut writer))).unwrap_or_else(|_| {
-                Err(Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "a bug in Soupline; please report it"))
-            });
+            let outcome = catch_unwind(AssertUnwindSafe(|| spill::with_quota(quota, || work(&mut writer))))
+                .unwrap_or_else(|_| {
+                    Err(Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "a bug in Soupline; please report it"))
+                });
             drop(place);
             writer.pipe.close(outcome);
         };

@@ -64,6 +64,8 @@ pub struct Limits {
     pub patience: Duration,
     /// The memory of one query.
     pub query_memory: usize,
+    /// The bytes that one request may spill to temporary files.
+    pub spill: usize,
     /// The requests at work. Half of them may be queries and fetches.
     pub requests: usize,
     /// The open connections.

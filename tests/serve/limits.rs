@@ -138,3 +138,14 @@ fn a_second_signal_stops_at_once() {
     soupd.terminate();
     assert_eq!(soupd.child.wait().unwrap().code(), Some(2));
 }
+
+#[test]
+fn a_query_that_spills_too_much_is_stopped() {
+    let soupd = Soupd::new(&["--memory", "256K", "--max-spill", "3M", "--max-requests", "1"]);
+    let sorted = |pattern: &str| sparql(&format!("SELECT ?id {{ {pattern} BIND(STRUUID() AS ?id) }} ORDER BY ?id"));
+    soupd.get(&sorted(&endless())).fails(503, "spill-limit");
+    let some: String = endless().split_inclusive('}').take(4).collect();
+    for _ in 0..3 {
+        assert_eq!(soupd.get(&format!("{}&to=csv", sorted(&some))).ok().lines().count(), 10_001);
+    }
+}
