@@ -1,4 +1,12 @@
 //! The syntaxes that `-e` picks from, and their extractors.
+//!
+//! ```
+//! use soupline::selection::{Selection, Syntax};
+//!
+//! let selection = Selection { syntaxes: vec![Syntax::Head, Syntax::JsonLd], ..Selection::default() };
+//! let names: Vec<_> = selection.extractors().iter().map(|extractor| extractor.name()).collect();
+//! assert_eq!(names, ["jsonld", "head"]);
+//! ```
 
 mod contexts;
 
@@ -6,12 +14,14 @@ use std::sync::Arc;
 
 use clap::ValueEnum;
 
-pub use self::contexts::FetchedContexts;
+pub(crate) use self::contexts::FetchedContexts;
 use crate::extract::Extractor;
 use crate::extract::erdf::Erdf;
 use crate::extract::head::Head;
-use crate::extract::jsonld::{ContextLoader, JsonLd, LocalContexts};
-use crate::extract::microdata::{Microdata, Registry};
+use crate::extract::jsonld::JsonLd;
+pub use crate::extract::jsonld::{ContextLoader, LocalContexts};
+use crate::extract::microdata::Microdata;
+pub use crate::extract::microdata::Registry;
 use crate::extract::microformats::Microformats;
 use crate::extract::rdfa::Rdfa;
 use crate::grddl::{Agent, Grddl};
@@ -52,7 +62,8 @@ pub struct Selection {
     pub contexts: Arc<dyn ContextLoader>,
     /// The vocabularies that Microdata knows.
     pub registry: Arc<Registry>,
-    /// What GRDDL may fetch and apply.
+    /// What GRDDL may fetch and apply. Only the tools can change it from fetching nothing.
+    #[doc(hidden)]
     pub grddl: Arc<Agent>,
 }
 

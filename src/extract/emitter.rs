@@ -3,11 +3,12 @@
 use std::borrow::{Borrow, Cow};
 use std::cell::OnceCell;
 use std::io;
+use std::rc::Rc;
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
 use super::outlet::Outlet;
-use super::{Extractor, limits, schema};
+use super::{Extractor, cut, limits, schema};
 use crate::iri::{self, Base};
 use crate::rdf::{Annotation, GlobalLabel, Literal, Quad, Term, language};
 use crate::report::{Class, Kind, Locate, Position, Report};
@@ -17,13 +18,15 @@ use crate::tree::{Attr, AttrSet, Node, Syntax, Tag, Window};
 pub(crate) static STAND_IN_ADDRESS: Kind = Kind::new(Class::Hint, "stand-in-address");
 
 /// Work on this many bytes is never refused, so that one greedy property costs only itself.
-const SMALL: usize = 512;
+pub(super) const SMALL: usize = 512;
 /// What walking over a node costs, in bytes.
 const NODE_COST: usize = 4;
 
+const LANGUAGES: AttrSet = AttrSet::of(&[Attr::Lang, Attr::XmlLang]);
+
 /// A subject that an extractor keeps.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Resource {
+pub(super) enum Resource {
     /// A valid absolute IRI.
     Iri(String),
     /// A blank node.
@@ -47,7 +50,7 @@ impl Resource {
 
     /// The resource as a term.
     #[inline]
-    pub fn term(&self) -> Term<'_> {
+    pub(super) fn term(&self) -> Term<'_> {
         match self {
             Self::Iri(iri) => Term::Iri(iri),
             Self::Blank(label) => label.term(),
@@ -87,7 +90,7 @@ pub struct Emitter<'a> {
     /// The last ancestors that were asked for their language, outermost first, and where each has it from.
     language_path: Vec<(u32, Option<u32>)>,
     /// The element whose language was last checked, and the outcome.
-    language: Option<(u32, Option<String>)>,
+    language: Option<(u32, Option<Rc<str>>)>,
 }
 
 impl<'a> Emitter<'a> {
@@ -141,7 +144,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Runs another extractor on this window. Its blank nodes get the labels that they have when it runs alone.
-    pub fn delegate(&mut self, extractor: &mut dyn Extractor) {
+    pub(crate) fn delegate(&mut self, extractor: &mut dyn Extractor) {
         let own_seed = std::mem::replace(&mut self.label_seed, xxh3_64(extractor.name().as_bytes()));
         extractor.extract(self.window, self);
         self.label_seed = own_seed;
@@ -163,7 +166,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Like [`url`](Self::url), against another base or none.
-    pub fn url_against(&mut self, base: Option<&Base>, value: &str, at: impl Locate) -> Option<String> {
+    pub(crate) fn url_against(&mut self, base: Option<&Base>, value: &str, at: impl Locate) -> Option<String> {
         let value = value.trim_matches(|c| c <= ' ');
         if self.report.is_strict() && value.contains([' ', '\t', '\n', '\r']) {
             // The URL standard prescribes this much, so it is no fault.
@@ -173,7 +176,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Resolves an IRI reference, mending it if need be; `None`, with a report, if it cannot be made valid.
-    pub fn iri_against(&mut self, base: Option<&Base>, reference: &str, at: impl Locate) -> Option<String> {
+    pub(crate) fn iri_against(&mut self, base: Option<&Base>, reference: &str, at: impl Locate) -> Option<String> {
         if !self.afford(base.map_or(0, |base| base.as_str().len())) {
             return None;
         }
@@ -204,14 +207,17 @@ impl<'a> Emitter<'a> {
     }
 
     /// The language of `node`, from the nearest `xml:lang` or `lang`, as a valid tag. Mistakes are reported.
-    pub fn language_of(&mut self, node: Node<'_>) -> Option<String> {
-        let holder = self.language_holder(node)?;
+    pub fn language_of(&mut self, node: Node<'_>) -> Option<Rc<str>> {
+        let holder = match self.window.may_hold(LANGUAGES) {
+            false if self.window.is_whole() => return None,
+            _ => self.language_holder(node)?,
+        };
         if self.language.as_ref().is_none_or(|(checked, _)| *checked != holder) {
             let element = self.window.node(holder);
             self.afford(element.attributes().len()).then_some(())?;
             let (tag, buffer) = (declared_language(element).unwrap_or_default().trim_ascii(), &mut String::new());
             let tag = if self.afford(tag.len()) { language::checked(tag, buffer, element, self.report) } else { None };
-            self.language = Some((holder, tag.map(str::to_owned)));
+            self.language = Some((holder, tag.map(Rc::from)));
         }
         self.language.as_ref()?.1.clone()
     }
@@ -238,7 +244,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Like [`blank`](Self::blank), from a [`Node::key`] that was kept.
-    pub fn blank_at(&self, key: u64, counter: u64) -> GlobalLabel {
+    pub(crate) fn blank_at(&self, key: u64, counter: u64) -> GlobalLabel {
         let mut source = [0; 32];
         source[..16].copy_from_slice(&self.window.page().id.0.to_le_bytes());
         source[16..24].copy_from_slice(&key.to_le_bytes());
@@ -273,7 +279,7 @@ impl<'a> Emitter<'a> {
 
     /// Says whether one more walk over all below `element` is allowed. Reports if not, or if it is not whole.
     #[must_use]
-    pub fn afford_walk(&mut self, element: Node<'_>) -> bool {
+    pub(crate) fn afford_walk(&mut self, element: Node<'_>) -> bool {
         if !element.is_whole() {
             self.report.note(&WINDOW_LIMIT, element, "a value reaches outside the window and was cut");
         }
@@ -284,7 +290,7 @@ impl<'a> Emitter<'a> {
     /// Like [`spend`](Self::spend), but small amounts are free: for work that happens once for a node.
     #[inline]
     #[must_use]
-    pub fn afford(&mut self, bytes: usize) -> bool {
+    pub(crate) fn afford(&mut self, bytes: usize) -> bool {
         bytes <= SMALL || self.spend(bytes, Position::Unknown)
     }
 
@@ -292,13 +298,13 @@ impl<'a> Emitter<'a> {
     /// [allowance](limits::allowance) for the window. False, with one report, when that is used up.
     #[inline]
     #[must_use]
-    pub fn spend(&mut self, bytes: usize, at: impl Locate) -> bool {
+    pub(crate) fn spend(&mut self, bytes: usize, at: impl Locate) -> bool {
         self.spent = self.spent.saturating_add(bytes);
         self.spent <= self.allowance || self.extend_allowance(&at)
     }
 
     /// Gives up on repetition for the rest of the window, as if the allowance were used up.
-    pub fn exhaust(&mut self, at: impl Locate) {
+    pub(crate) fn exhaust(&mut self, at: impl Locate) {
         let _ = self.spend(usize::MAX, at);
     }
 
@@ -326,7 +332,7 @@ impl<'a> Emitter<'a> {
     }
 
     /// Like [`triple`](Self::triple), in a graph of the caller's choice.
-    pub fn quad(&mut self, mut quad: Quad<'_>) {
+    pub(crate) fn quad(&mut self, mut quad: Quad<'_>) {
         let size = length(quad.subject) + quad.predicate.len() + length(quad.object);
         if self.afford(size) && (size <= limits::LITERAL || self.shorten(&mut quad)) {
             self.watch_address(&quad);
@@ -336,7 +342,7 @@ impl<'a> Emitter<'a> {
 
     /// Like [`triple`](Self::triple), faster, for an extractor that never repeats a triple and sets its own bounds.
     #[inline]
-    pub fn distinct_triple(&mut self, subject: Term<'_>, predicate: &str, object: Term<'_>) {
+    pub(crate) fn distinct_triple(&mut self, subject: Term<'_>, predicate: &str, object: Term<'_>) {
         let quad = Quad { subject, predicate, object, graph: Some(Term::Iri(self.address())) };
         self.watch_address(&quad);
         self.outlet.take_distinct(&quad, self.report);
@@ -348,8 +354,7 @@ impl<'a> Emitter<'a> {
         if let Term::Literal(Literal { value, .. }) = &mut quad.object
             && value.len() > limits::LITERAL
         {
-            let end = (0..=limits::LITERAL).rfind(|&end| value.is_char_boundary(end)).unwrap_or(0);
-            *value = &value[..end];
+            *value = cut(value, limits::LITERAL);
             self.report.note(&limits::LITERAL_LIMIT, Position::Unknown, "a literal was too long, and was cut");
         }
         let is_short = |term| !matches!(term, Term::Iri(iri) if iri.len() > limits::LITERAL);
@@ -389,7 +394,7 @@ fn length(term: Term<'_>) -> usize {
 /// On an HTML page, `xml:lang` counts only where `lang` is missing.
 fn declared_language(element: Node<'_>) -> Option<&str> {
     let names = element.attribute_set();
-    if !names.intersects(AttrSet::of(&[Attr::Lang, Attr::XmlLang])) {
+    if !names.intersects(LANGUAGES) {
         return None;
     }
     let prefers_xml = element.window().page().syntax == Syntax::Xml && names.contains(Attr::XmlLang);
@@ -411,8 +416,7 @@ pub(crate) fn document_base(address: &str, href: Option<&str>) -> Base {
     let address = Base::mended(address).expect("a page's address is a valid IRI");
     let href = href.map(iri::mend);
     let base = href.and_then(|href| Base::new(iri::resolve_exactly(Some(&address), &href, &mut String::new())?));
-    base.filter(|base| !["data:", "javascript:"].iter().any(|scheme| base.as_str().starts_with(scheme)))
-        .unwrap_or(address)
+    base.filter(|base| base.as_str().split_once(':').is_some_and(|(_, path)| path.starts_with('/'))).unwrap_or(address)
 }
 
 /// About the bytes of markup in the window, judged by the tree alone so that PYX gives the same.

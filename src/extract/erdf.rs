@@ -4,6 +4,7 @@
 
 use hashbrown::HashMap;
 
+use super::limits::SCHEMA_LIMIT;
 use super::{Emitter, Extractor};
 use crate::rdf::Term;
 use crate::rdf::vocabulary::{RDF_TYPE, RDFS_LABEL};
@@ -14,12 +15,11 @@ use crate::tree::{Attr, Node, Tag, Window};
 /// The profile that switches Embedded RDF on.
 pub const PROFILE: &str = "http://purl.org/NET/erdf/profile";
 /// The bytes in a page's prefixes and their namespaces. Further declarations are dropped.
-pub const SCHEMA_BYTES: usize = 1 << 20;
+const SCHEMA_BYTES: usize = 1 << 20;
 /// The bytes in one prefix. A longer one is dropped.
-pub const PREFIX_BYTES: usize = 64;
+const PREFIX_BYTES: usize = 64;
 
 static MISSING_PROFILE: Kind = Kind::new(Class::Hint, "erdf-without-profile");
-static SCHEMA_LIMIT: Kind = Kind::new(Class::Limit, "schema-limit");
 
 /// The extractor for Embedded RDF.
 #[derive(Default)]
@@ -268,7 +268,8 @@ fn declared_prefixes(rel: &str) -> impl Iterator<Item = &str> {
     rel.split_ascii_whitespace().filter_map(declared_prefix)
 }
 
-fn declared_prefix(token: &str) -> Option<&str> {
+/// The prefix in `schema.PREFIX`.
+pub(super) fn declared_prefix(token: &str) -> Option<&str> {
     let (start, prefix) = token.split_at_checked("schema.".len())?;
     (start.eq_ignore_ascii_case("schema.") && !prefix.is_empty()).then_some(prefix)
 }

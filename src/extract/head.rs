@@ -2,6 +2,8 @@
 //!
 //! The vocabulary is Any23's, and Dublin Core's where the page uses that.
 
+use super::erdf::declared_prefix;
+use super::limits::SCHEMA_LIMIT;
 use super::path::new_elements;
 use super::{Emitter, Extractor};
 use crate::iri;
@@ -23,6 +25,9 @@ const LONGITUDE: &str = "http://www.w3.org/2003/01/geo/wgs84_pos#long";
 const OLD_MEDIA_TYPES: [&str; 3] = ["text/rdf", "text/rdf+n3", "application/turtle"];
 /// How many `<link rel="schema.PREFIX">` of a page count.
 const SCHEMAS: usize = 64;
+
+/// The bytes in one of them, prefix and namespace together.
+const SCHEMA_BYTES: usize = 1 << 10;
 
 /// One kind of statement in a head.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,12 +61,13 @@ impl Head {
     }
 
     fn declare_schema(&mut self, link: Node<'_>, out: &mut Emitter<'_>) -> Option<()> {
-        let (word, prefix) = link.attribute(Attr::Rel)?.trim_ascii().split_once('.')?;
-        let href = link
-            .attribute(Attr::Href)
-            .filter(|_| word.eq_ignore_ascii_case("schema") && self.schemas.len() < SCHEMAS)?;
-        let namespace = out.url(href, link).filter(|namespace| namespace.len() + prefix.len() < 1024)?;
-        self.schemas.push((prefix.to_ascii_lowercase(), namespace));
+        let prefix = declared_prefix(link.attribute(Attr::Rel)?.trim_ascii())?;
+        let namespace = out.url(link.attribute(Attr::Href)?, link)?;
+        if self.schemas.len() < SCHEMAS && namespace.len() + prefix.len() <= SCHEMA_BYTES {
+            self.schemas.push((prefix.to_ascii_lowercase(), namespace));
+        } else {
+            out.report.note(&SCHEMA_LIMIT, link, "a prefix was too long or one too many, and was dropped");
+        }
         Some(())
     }
 

@@ -37,4 +37,5 @@ pub static REPETITION_LIMIT: Kind = Kind::new(Class::Limit, "repetition-limit");
 pub(super) static DISTINCT_LIMIT: Kind = Kind::new(Class::Limit, "distinct-triple-limit");
 pub(super) static ITEM_LIMIT: Kind = Kind::new(Class::Limit, "item-limit");
 pub(super) static JSON_LIMIT: Kind = Kind::new(Class::Limit, "jsonld-limit");
-pub(super) static RDFA_LIMIT: Kind = Kind::new(Class::Limit, "rdfa-limit");
+pub(crate) static RDFA_LIMIT: Kind = Kind::new(Class::Limit, "rdfa-limit");
+pub(super) static SCHEMA_LIMIT: Kind = Kind::new(Class::Limit, "schema-limit");

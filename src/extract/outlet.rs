@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::items::{Graph, TypeFilter, write_items};
 use super::limits;
@@ -79,7 +79,7 @@ impl<'a> Outlet<'a> {
     /// Takes a quad unless it came before. An item is complete in each syntax that states it.
     #[inline]
     pub(super) fn take(&mut self, quad: &Quad<'_>, report: &mut Report) {
-        let scope = if self.holds { xxh3_64_with_seed(self.syntax.as_bytes(), 0) } else { 0 };
+        let scope = if self.holds { xxh3_64(self.syntax.as_bytes()) } else { 0 };
         if is_new(&mut self.memory.seen, hash(quad, scope, self.window), self.window, report) {
             self.take_distinct(quad, report);
         }
@@ -171,7 +171,9 @@ fn is_new(seen: &mut HashTable<u64>, hash: u64, window: &Window<'_>, report: &mu
 /// Equal for quads that are written alike.
 #[inline]
 fn hash(quad: &Quad<'_>, scope: u64, window: &Window<'_>) -> u64 {
-    let text = |seed: u64, text: &str| xxh3_64_with_seed(text.as_bytes(), seed);
+    // The texts are hashed apart, so that the processor can work on them all at once.
+    let text =
+        |seed: u64, text: &str| (seed.rotate_left(29) ^ xxh3_64(text.as_bytes())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     let term = |seed: u64, term: Term<'_>| match term {
         Term::Iri(iri) => text(seed, iri),
         Term::Blank(label) => text(seed ^ 1, label),

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use hashbrown::HashSet;
 
+use super::improve;
 use crate::report::{Class, Kind, Locate, Report};
 
 pub(crate) static RESPELLED: Kind = Kind::new(Class::Repair, "schema-org-spelling");
@@ -15,14 +16,35 @@ pub(crate) const SECURE_NAMESPACE: &str = "https://schema.org/";
 
 /// What follows the host, if `iri` starts with some spelling of schema.org's.
 pub(crate) fn after_host(iri: &str) -> Option<&str> {
-    let rest = strip(iri, "https://").or_else(|| strip(iri, "http://")).or_else(|| strip(iri, "//")).unwrap_or(iri);
+    // Templates put a scheme before one that is there already.
+    let rest = without_scheme(without_scheme(iri.trim_start_matches(is_stray)));
     strip(strip(rest, "www.").unwrap_or(rest), "schema.org")
+}
+
+/// What follows `http://`, `https://` or `//`, even if a colon or slash is missing.
+#[inline(always)]
+fn without_scheme(iri: &str) -> &str {
+    let Some(rest) = strip(iri, "http") else { return iri.strip_prefix("//").unwrap_or(iri) };
+    let rest = strip(rest, "s").unwrap_or(rest);
+    match rest.bytes().take_while(|byte| matches!(byte, b':' | b'/')).count() {
+        0 => iri,
+        length => &rest[length..],
+    }
+}
+
+/// What editors and templates leave around an IRI.
+#[inline]
+fn is_stray(character: char) -> bool {
+    character.is_whitespace()
+        || matches!(character, '"' | '\'' | '\\' | ',' | ';' | '\u{200B}' | '\u{FEFF}' | '‘'..='„')
 }
 
 /// The local name, if `iri` is some spelling of a term of schema.org. That of the vocabulary itself is empty.
 pub(crate) fn term(iri: &str) -> Option<&str> {
     let rest = after_host(iri)?;
-    let local = rest.trim_start_matches(['/', '#']).trim_end_matches('/');
+    // The namespace may stand before a whole IRI.
+    let rest = after_host(rest.trim_start_matches('/')).unwrap_or(rest);
+    let local = rest.trim_start_matches(['/', '#']).trim_end_matches(|c| c == '/' || is_stray(c));
     let is_name = local.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
     (is_name && !rest.starts_with(['-', '_'])).then_some(local)
 }
@@ -44,11 +66,11 @@ pub(crate) fn respelled(iri: &str, at: impl Locate, report: &mut Report) -> Opti
 
 /// Whether `iri` is another spelling of the namespace itself, and is to be replaced. The repair is counted.
 pub(crate) fn is_misspelled_namespace(iri: &str, at: impl Locate, report: &mut Report) -> bool {
-    iri != NAMESPACE && term(iri.trim()) == Some("") && is_respelling_allowed(iri, at, report)
+    iri != NAMESPACE && term(iri) == Some("") && is_respelling_allowed(iri, at, report)
 }
 
 fn is_respelling_allowed(iri: &str, at: impl Locate, report: &mut Report) -> bool {
-    !report.is_strict() && report.repair(&RESPELLED, at, format_args!("<{iri}> is written with <{NAMESPACE}>"))
+    improve(report, &RESPELLED, at, format_args!("<{iri}> is written with <{NAMESPACE}>"))
 }
 
 /// One of the lists of what schema.org's JSON-LD context defines.

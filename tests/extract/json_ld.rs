@@ -210,3 +210,34 @@ fn a_page_cannot_write_into_another_graph_unless_strict() {
     assert_extracts(&["--to", "nq"], &page, &format!("<{PAGE}> {{ <a> <http://e.org/p> 1 }}"));
     assert_extracts(&["--to", "nq", "--strict"], &page, "<http://other.example/> { <a> <http://e.org/p> 1 }");
 }
+
+#[test]
+fn what_editors_and_templates_put_between_members_is_no_data() {
+    for json in [
+        "{<br />\n\"@context\":\"https://schema.org\",<br />\n\"a\":\"x\",<br>\"b\":\"y\"<br />\n}",
+        "<p>{\"@context\":\"https://schema.org\",</p>\n<p>\"a\":\"x\",\"b\":\"y\"</p>\n<p>}</p>",
+        r#"{\n "@context":"https://schema.org",\n "a":"x",\n\t"b":"y"\n}"#,
+        r#"{\"@context\":\"https:\\/\\/schema.org\",\"a\":\"\\u0078\",\"b\":\"y\"}"#,
+        r#"data["page"] = {"@context":"https://schema.org","a":"x". "b":&#039;y&#039;};"#,
+        r#"{"@context":"https://schema.org","a"："x"，"b":"y"}"#,
+    ] {
+        let closing = assert_extracts(&[], &script(json), r#"[] s:a "x"; s:b "y" ."#);
+        assert!(closing.ends_with("repaired: 1 broken-jsonld\n"), "{json}: {closing}");
+    }
+}
+
+#[test]
+fn data_that_the_standard_ignores_is_read_where_its_meaning_is_plain() {
+    let sound = r#"{"@context":"https://schema.org","@type":"Event","name":"Fair"}"#;
+    for (page, repair) in [
+        (script(r#"{"@type":"Event","name":"Fair"}"#), "missing-jsonld-context"),
+        (script(&format!(r#"{{"0":{sound}}}"#)), "wrapped-jsonld"),
+        (script(&sound.replace("@type", "@Type")), "jsonld-keyword-case"),
+        (script(sound).replace("ld+json", "json+ld"), "jsonld-script-type"),
+        (format!("<script type=application/ld+json/>{sound}</script>"), "jsonld-script-type"),
+    ] {
+        assert!(assert_extracts(&[], &page, r#"[] a s:Event; s:name "Fair" ."#).contains(repair), "{page}");
+        assert!(!html2rdf(&["--strict"], &page).ok().contains("schema.org/Event"), "{page}");
+    }
+    assert!(assert_extracts(&[], &script(r#"{"type":"Widget","name":"x"}"#), "").contains("undefined-jsonld-term"));
+}

@@ -108,3 +108,35 @@ fn a_script_may_span_windows_and_other_values_say_that_they_were_cut() {
     let page = format!("<p itemscope><span itemprop=a>{}", "<i>moss</i>".repeat(2000));
     assert!(html2rdf(&["--window", "2K"], page).stderr.contains("window-limit"));
 }
+
+#[test]
+fn a_garbled_name_of_schema_org_is_recognised() {
+    for class in [
+        "http:/schema.org/A",
+        "https://http://schema.org/A",
+        "&nbsp;“http://schema.org/A”",
+        "http://schema.org/A,",
+        "http://schema.org/http://schema.org/A",
+    ] {
+        assert_extracts(&[], &format!("<p itemscope itemtype='{class}'><b itemprop=b>x"), r#"[] a s:A; s:b "x" ."#);
+    }
+    let expected = r#"<page> rdfa:usesVocabulary s: . [] a s:A; s:b "x" ."#;
+    assert_extracts(&[], "<p vocab=http://schema.org/A typeof=A><b property=b>x", expected);
+}
+
+#[test]
+fn a_garbled_declaration_does_not_rename_opengraph() {
+    for declaration in [
+        "prefix='og: fb: http://ogp.me/ns/fb#'",
+        "prefix='og: http://ogp.me/ns#og: http://ogp.me/ns#'",
+        "xmlns:og=http://ogp.me/ns/fb#",
+        "xmlns:og=og",
+    ] {
+        assert_extracts(&[], &format!("<html {declaration}><meta property=og:a content=x>"), r#"<page> og:a "x" ."#);
+    }
+}
+
+#[test]
+fn a_base_that_nothing_can_be_relative_to_is_ignored() {
+    assert_extracts(&[], "<base href=about:blank><a property=og:url href=a>", "<page> og:url <a> .");
+}

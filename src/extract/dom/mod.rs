@@ -7,9 +7,8 @@ use foldhash::HashMap;
 
 pub use self::names::Namespace;
 use self::names::{COMMENT, PROPERTIES};
-pub use self::text::TEXT_LIMIT;
-use self::text::{Contents, cut, is_space};
-use super::{Emitter, Extractor};
+use self::text::{Contents, TEXT_LIMIT, is_space};
+use super::{Emitter, Extractor, cut};
 use crate::rdf::vocabulary::{RDF_TYPE, XSD_INTEGER};
 use crate::rdf::{GlobalLabel, Term};
 use crate::report::{Class, Kind, Position};

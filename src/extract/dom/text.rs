@@ -1,16 +1,13 @@
 //! The text of the open elements, gathered once however deeply they nest.
 
+use crate::extract::cut;
+
 /// The bytes of one `text` or `text_content`. A longer one is cut.
-pub const TEXT_LIMIT: usize = 4 << 20;
+pub(super) const TEXT_LIMIT: usize = 4 << 20;
 
 /// White space as Python strips it, since the vocabulary was first written in that.
 pub(super) fn is_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\x1C'..='\x1F')
-}
-
-/// The start of `text` that is no longer than `limit`.
-pub(super) fn cut(text: &str, limit: usize) -> &str {
-    &text[..(0..=limit.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)]
 }
 
 /// One buffer that the open elements share, each from its first character that is not white space.

@@ -199,6 +199,7 @@ impl<'a> ItemWriter<'a> {
             _ if nests(self.graph, statement) => return self.nested(id, depth),
             Term::Iri(iri) => self.string(iri),
             Term::Blank(_) => self.raw("{}"),
+            Term::Literal(Literal { value, .. }) if value.len() > BUFFER => return self.long_string(value),
             Term::Literal(literal) => self.literal(literal),
         }
         Ok(())
@@ -257,6 +258,14 @@ impl<'a> ItemWriter<'a> {
 
     fn string(&mut self, text: &str) {
         serde_json::to_writer(&mut self.buffer, text).expect("a vector takes any string");
+    }
+
+    /// Writes past the buffer, since escapes can make a text six times as long.
+    fn long_string(&mut self, text: &str) -> io::Result<()> {
+        self.flush()?;
+        let mut output = io::BufWriter::with_capacity(BUFFER, &mut *self.output);
+        serde_json::to_writer(&mut output, text)?;
+        output.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
     }
 
     fn raw(&mut self, json: &str) {

@@ -56,6 +56,13 @@ impl Keyword {
             _ => return None,
         })
     }
+
+    /// The keyword of a node or value that `text` spells with capitals.
+    #[inline]
+    pub(super) fn miscased(text: &str) -> Option<Self> {
+        let keyword = text.starts_with('@').then(|| Self::parse(&text.to_ascii_lowercase()))?;
+        keyword.filter(|keyword| matches!(keyword, Self::Type | Self::Id | Self::Graph | Self::Value | Self::Language))
+    }
 }
 
 /// Whether `text` has the form that is reserved for keywords.

@@ -10,8 +10,9 @@ use super::json::{Kind, Value};
 use super::keywords::Keywords;
 use super::place::{Cells, Link, Name, Place};
 use super::processing::{Contexts, Mode, Scope};
+use super::recognition::{has_context, lacks_context};
 use super::script::Script;
-use crate::extract::limits;
+use crate::extract::{limits, schema};
 use crate::iri::has_scheme;
 use crate::rdf::Term;
 use crate::rdf::vocabulary::RDF_TYPE;
@@ -19,6 +20,8 @@ use crate::report::{self, Class};
 
 static UNDEFINED_TERM: report::Kind = report::Kind::new(Class::Drop, "undefined-jsonld-term");
 static NAMED_GRAPH: report::Kind = report::Kind::new(Class::Repair, "jsonld-named-graph");
+static MISSING_CONTEXT: report::Kind = report::Kind::new(Class::Repair, "missing-jsonld-context");
+static WRAPPED: report::Kind = report::Kind::new(Class::Repair, "wrapped-jsonld");
 static ODD_ID: report::Kind = report::Kind::new(Class::Repair, "malformed-jsonld-id");
 
 /// The active property.
@@ -242,7 +245,8 @@ impl<'s, 'e> Expander<'s, 'e> {
         place: Place<'_>,
         arrival: Arrival<'_>,
     ) {
-        let type_context = self.context_of(outer, property, object, arrival.is_from_map);
+        let assumed = self.assumed_context(outer, object, place);
+        let type_context = self.context_of(assumed.as_ref().unwrap_or(outer), property, object, arrival.is_from_map);
         let mut context = Cow::Borrowed(&*type_context);
         if type_context.has_scoped_contexts {
             self.enter_types(&mut context, &type_context, object);
@@ -284,6 +288,14 @@ impl<'s, 'e> Expander<'s, 'e> {
         self.tag(node.name, arrival.tagging, place);
         self.entries(&context, object, node, place);
         keywords.nests.iter().for_each(|(context, nest)| self.entries(context, *nest, node, place));
+    }
+
+    /// That of schema.org, for a top-level object that plainly means it and has none.
+    fn assumed_context(&mut self, outer: &Arc<Context>, object: Value<'_>, place: Place<'_>) -> Option<Arc<Context>> {
+        let is_meant =
+            matches!(place.link, Link::Free) && Arc::ptr_eq(outer, &self.contexts.initial) && lacks_context(object);
+        (is_meant && self.script.improve(&MISSING_CONTEXT, "an object of a schema.org type has no @context"))
+            .then(|| self.contexts.apply_url(outer, schema::NAMESPACE, &mut self.script))
     }
 
     /// A node whose `@id` is of no use keeps its properties as a blank node, except in strict mode.
@@ -341,17 +353,32 @@ impl<'s, 'e> Expander<'s, 'e> {
                     let place = place.with(if is_reverse { Link::Reverse(link) } else { Link::Forward(link) });
                     self.property(context, Property { name: key, definition }, value, place);
                 }
-                Meaning::Iri(_) => self.note_undefined(context, key),
-                Meaning::Nothing => {}
+                Meaning::Nothing if definition.is_some() => {}
+                _ => self.undefined_entry(context, (key, value), node, place),
             }
         }
         self.spare.push(buffer);
     }
 
-    /// The standard drops such terms, so this is no fault; but it is nearly always a forgotten context.
-    fn note_undefined(&mut self, context: &Context, key: &str) {
-        let is_news = !context.is_incomplete && !self.script.out.report.is_strict();
-        if is_news && !std::mem::replace(&mut self.has_undefined_terms, true) {
+    /// The standard drops such an entry, so this is no fault; but it is nearly always a mistake.
+    #[cold]
+    fn undefined_entry(
+        &mut self,
+        context: &Arc<Context>,
+        (key, value): (&str, Value<'_>),
+        node: Node<'_>,
+        place: Place<'_>,
+    ) {
+        if self.script.out.report.is_strict() {
+            return;
+        }
+        if let Some(keyword) = Keyword::miscased(key) {
+            return self.keyword_entry(context, (keyword, value), node, place);
+        }
+        if value.items().any(has_context) {
+            self.script.note(&WRAPPED, format_args!("the document under \"{key}\" is read on its own"));
+            self.element(context, Property::default(), value, place.with(Link::Free), Arrival::default());
+        } else if !context.is_incomplete && !std::mem::replace(&mut self.has_undefined_terms, true) {
             self.script.note(&UNDEFINED_TERM, format_args!("no context defines \"{key}\""));
         }
     }

@@ -21,7 +21,7 @@ pub(super) enum Kind {
 const KINDS: [Kind; 8] =
     [Kind::Null, Kind::Boolean, Kind::Number, Kind::String, Kind::Unescaped, Kind::Array, Kind::Object, Kind::Null];
 
-/// A scalar's span of text, or the index of the slot after a container.
+/// A scalar's span of text; or where a container starts in the text, and the index of the slot after it.
 #[derive(Clone, Copy)]
 struct Slot {
     start_and_kind: u32,
@@ -74,7 +74,7 @@ impl Tape {
                 Some(b'"') => at = self.string(text, at)?,
                 Some(&opening @ (b'[' | b'{')) => {
                     self.open.push(self.slots.len() as u32);
-                    self.slots.push(Slot::new(if opening == b'[' { Kind::Array } else { Kind::Object }, 0, 0));
+                    self.slots.push(Slot::new(if opening == b'[' { Kind::Array } else { Kind::Object }, at, 0));
                     at = skip_space(bytes, at + 1);
                     // In ASCII, each closing bracket is two after its opening one.
                     if bytes.get(at) != Some(&(opening + 2)) {
@@ -242,6 +242,11 @@ impl<'a> Value<'a> {
             Kind::Unescaped => Kind::String,
             kind => kind,
         }
+    }
+
+    /// Where an array or object starts in the text.
+    pub(super) fn offset(self) -> usize {
+        (self.slot().start_and_kind >> 3) as usize
     }
 
     /// A string's content or another scalar's spelling.

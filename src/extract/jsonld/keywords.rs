@@ -7,6 +7,9 @@ use super::context::{Context, Keyword, Meaning};
 use super::expansion::Expander;
 use super::json::{Kind, Value};
 use super::processing::Scope;
+use crate::report::{self, Class};
+
+static KEYWORD_CASE: report::Kind = report::Kind::new(Class::Repair, "jsonld-keyword-case");
 
 /// The keyword entries of an object.
 #[derive(Default)]
@@ -39,7 +42,9 @@ impl Keywords<'_> {
 impl Expander<'_, '_> {
     pub(super) fn gather<'j>(&mut self, context: &Arc<Context>, object: Value<'j>, keywords: &mut Keywords<'j>) {
         for (key, value) in object.members() {
-            let Some(keyword) = context.keyword(key) else {
+            let may_mend =
+                |_: &Keyword| self.script.improve(&KEYWORD_CASE, format_args!("\"{key}\" must be in lower case"));
+            let Some(keyword) = context.keyword(key).or_else(|| Keyword::miscased(key).filter(may_mend)) else {
                 keywords.has_properties = keywords.has_properties || is_property(context, key);
                 continue;
             };

@@ -14,6 +14,7 @@ mod loader;
 mod mend;
 mod place;
 mod processing;
+mod recognition;
 mod schema_org;
 mod script;
 mod values;
@@ -24,17 +25,20 @@ use std::sync::Arc;
 pub(crate) use json::{Refusal, Tape};
 pub use loader::{ContextLoader, LocalContexts};
 pub(crate) use mend::{mend, mendable_length};
-pub(crate) use schema_org::is_loose_schema_org;
+pub(crate) use recognition::{MEDIA_TYPE, contextless_objects, is_script, media_type_spelling};
+pub(crate) use schema_org::{Spelling, is_loose_schema_org};
 
 use self::expansion::Expander;
 use self::processing::Contexts;
+use self::recognition::script_type;
 use self::script::Script;
 use super::path::ends_here;
-use super::{Emitter, Extractor, limits};
+use super::{Emitter, Extractor, cut, improve, limits};
 use crate::report::{Class, Kind, Position};
-use crate::tree::{Attr, AttrSet, Node, Tag, Window};
+use crate::tree::{Attr, AttrSet, Node, Window};
 
 static BROKEN_JSON: Kind = Kind::new(Class::Repair, "broken-jsonld");
+static SCRIPT_TYPE: Kind = Kind::new(Class::Repair, "jsonld-script-type");
 static NOT_JSON: Kind = Kind::new(Class::Drop, "unreadable-jsonld");
 static NO_SUCH_SCRIPT: Kind = Kind::new(Class::Drop, "missing-jsonld-script");
 
@@ -98,12 +102,6 @@ impl JsonLd {
     }
 }
 
-impl Default for JsonLd {
-    fn default() -> Self {
-        Self::new(Arc::new(LocalContexts::default()))
-    }
-}
-
 impl Extractor for JsonLd {
     fn name(&self) -> &'static str {
         "jsonld"
@@ -121,11 +119,17 @@ impl Extractor for JsonLd {
                 None => out.report.note(&NO_SUCH_SCRIPT, Position::Unknown, message),
             };
         }
-        if !window.is_whole() || (window.may_hold_tag(Tag::Script) && window.values_of(Attr::Type).any(is_media_type)) {
-            window
-                .elements_with(AttrSet::of(&[Attr::Type]))
-                .filter(|&element| is_script(element))
-                .for_each(|element| self.script(element, out));
+        if window.is_whole() && !window.values_of(Attr::Type).any(|value| media_type_spelling(value).is_some()) {
+            return;
+        }
+        for element in window.elements_with(AttrSet::of(&[Attr::Type])) {
+            let is_read = script_type(element).is_some_and(|spelling| {
+                spelling == Spelling::Exact
+                    || improve(out.report, &SCRIPT_TYPE, element, "the script's type is meant to be JSON-LD's")
+            });
+            if is_read {
+                self.script(element, out);
+            }
         }
     }
 }
@@ -133,23 +137,6 @@ impl Extractor for JsonLd {
 /// Parses a script's text. A document inside a string is JSON, but of no use as it stands.
 pub(crate) fn parse(tape: &mut Tape, text: &str) -> Result<(), Refusal> {
     if mend::quoted_document(text).is_some() { Err(Refusal::Syntax(0)) } else { tape.parse(text) }
-}
-
-#[inline]
-pub(crate) fn is_script(element: Node<'_>) -> bool {
-    element.is(Tag::Script) && element.attribute(Attr::Type).is_some_and(is_media_type)
-}
-
-/// Whether a script's `type` is JSON-LD's, in any case and with any parameters.
-fn is_media_type(value: &str) -> bool {
-    const MEDIA_TYPE: &str = "application/ld+json";
-    value.trim_ascii_start().split_at_checked(MEDIA_TYPE.len()).is_some_and(|(essence, rest)| {
-        essence.eq_ignore_ascii_case(MEDIA_TYPE) && matches!(rest.trim_ascii_start().as_bytes(), [] | [b';', ..])
-    })
-}
-
-fn cut(text: &str, length: usize) -> &str {
-    &text[..(0..=length.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0)]
 }
 
 /// Says where a script stops being JSON.

@@ -8,9 +8,9 @@ use super::context::{Context, Definition, Keyword, Meaning, Terms};
 use crate::extract::schema::{self, NAMESPACE, is_plain_term, section};
 use crate::rdf::vocabulary::RDF_HTML;
 
-/// How well a URL names schema.org's context.
+/// How well a name, such as the URL of schema.org's context, is spelled.
 #[derive(PartialEq, Eq)]
-pub(super) enum Spelling {
+pub(crate) enum Spelling {
     Exact,
     Loose,
 }
@@ -30,7 +30,7 @@ pub(super) fn spelling(url: &str) -> Option<Spelling> {
 /// Whether the value of `@context`, or else of `@vocab`, means schema.org and does not say so rightly.
 pub(crate) fn is_loose_schema_org(url: &str, is_vocabulary: bool) -> bool {
     match is_vocabulary {
-        true => schema::term(url.trim()) == Some("") && ![NAMESPACE, schema::SECURE_NAMESPACE].contains(&url),
+        true => schema::term(url) == Some("") && ![NAMESPACE, schema::SECURE_NAMESPACE].contains(&url),
         false => spelling(url) == Some(Spelling::Loose),
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use crate::extract::{Emitter, limits, schema};
+use crate::extract::{Emitter, improve, limits, schema};
 use crate::iri::Base;
 use crate::rdf::{GlobalLabel, language};
 use crate::report::{Class, Kind};
@@ -39,6 +39,12 @@ impl<'s, 'e> Script<'s, 'e> {
     pub(super) fn repair(&mut self, kind: &'static Kind, message: impl Display) -> bool {
         self.notes += 1;
         self.out.report.repair(kind, self.element, message)
+    }
+
+    /// Like [`repair`](Self::repair), for what the standard ignores: in strict mode that is no fault.
+    #[must_use]
+    pub(super) fn improve(&mut self, kind: &'static Kind, message: impl Display) -> bool {
+        improve(self.out.report, kind, self.element, message)
     }
 
     /// Notes an error by its `code` in the specification. The caller drops what has it, and goes on.

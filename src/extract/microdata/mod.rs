@@ -67,12 +67,6 @@ impl Microdata {
     }
 }
 
-impl Default for Microdata {
-    fn default() -> Self {
-        Self::new(Arc::default())
-    }
-}
-
 impl Extractor for Microdata {
     fn name(&self) -> &'static str {
         "microdata"

@@ -31,15 +31,15 @@ impl Item {
 /// Writes the triples of items and properties.
 pub(super) struct Writer {
     registry: Arc<Registry>,
-    /// The last item's type, and its namespace.
-    last_type: (String, Arc<str>),
+    /// Most items of a page share it.
+    last_namespace: Arc<str>,
     predicate: String,
     text: String,
 }
 
 impl Writer {
     pub(super) fn new(registry: Arc<Registry>) -> Self {
-        Self { registry, last_type: Default::default(), predicate: String::new(), text: String::new() }
+        Self { registry, last_namespace: Arc::default(), predicate: String::new(), text: String::new() }
     }
 
     pub(super) fn subject(element: Node<'_>, out: &mut Emitter<'_>) -> Resource {
@@ -65,10 +65,13 @@ impl Writer {
                 continue;
             };
             out.triple(subject.term(), RDF_TYPE, Term::Iri(&class));
-            if namespace.is_none() && self.last_type.0 != class {
-                self.last_type = (class.to_string(), self.registry.namespace_of(&class).into());
-            }
-            namespace.get_or_insert_with(|| self.last_type.1.clone());
+            namespace.get_or_insert_with(|| {
+                let own = self.registry.namespace_of(&class);
+                if *self.last_namespace != *own {
+                    self.last_namespace = own.into();
+                }
+                self.last_namespace.clone()
+            });
         }
         Item { subject, namespace: namespace.or_else(|| outer?.namespace.clone()) }
     }
@@ -131,7 +134,7 @@ impl Writer {
                 self.predicate.extend([namespace, if item.namespace.is_none() { "#" } else { "" }]);
             }
             self.predicate.push_str(name);
-            let Some(predicate) = absolute(&self.predicate, element, out) else { continue };
+            let Some(predicate) = out.name(self.predicate.as_str().into(), || None::<Base>, element) else { continue };
             out.triple(ends.0, &predicate, ends.1);
             for implied in self.registry.implied_by(&predicate) {
                 if implied != RDF_TYPE || !matches!(ends.1, Term::Literal(_)) {

@@ -1,5 +1,7 @@
 //! The vocabulary registry of Microdata to RDF.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use crate::extract::schema;
@@ -39,14 +41,14 @@ impl Registry {
                 let others =
                     lists.into_iter().flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
                 for other in others.filter_map(Value::as_str).filter(|other| iri::is_valid(other)) {
-                    self.implied.push((namespace(vocabulary) + name, other.to_owned()));
+                    self.implied.push(([&namespace(vocabulary), name.as_str()].concat(), other.to_owned()));
                 }
             }
         }
     }
 
     /// What the names of properties are appended to, in an item of this type.
-    pub(super) fn namespace_of(&self, class: &str) -> String {
+    pub(super) fn namespace_of<'a>(&'a self, class: &'a str) -> Cow<'a, str> {
         let known = self.vocabularies.iter().find(|vocabulary| class.starts_with(*vocabulary));
         let path = class.find("//").map_or(0, |at| at + 2);
         let end =
@@ -59,6 +61,6 @@ impl Registry {
     }
 }
 
-fn namespace(vocabulary: &str) -> String {
-    [vocabulary, if vocabulary.ends_with(['/', '#']) { "" } else { "#" }].concat()
+fn namespace(vocabulary: &str) -> Cow<'_, str> {
+    if vocabulary.ends_with(['/', '#']) { vocabulary.into() } else { [vocabulary, "#"].concat().into() }
 }

@@ -4,7 +4,7 @@ use super::classes::Formats;
 use super::format::{Dialect, Field, Kind};
 use super::values::{Reader, Value, tag_of};
 use super::{dates, limits};
-use crate::extract::Emitter;
+use crate::extract::{Emitter, has_word};
 use crate::tree::{Attr, Node};
 
 /// A property that an element gives to an open item.
@@ -134,7 +134,7 @@ impl Items {
 
     /// The target of a classic element whose value is in its link.
     fn href_of_link<'w>(&self, field: &Field, element: Node<'w>) -> Option<&'w str> {
-        let is_tag = |rel: &str| rel.split_ascii_whitespace().any(|token| token.eq_ignore_ascii_case("tag"));
+        let is_tag = |rel| has_word(rel, "tag");
         let is_tagged_category = || {
             self.dialect == Dialect::Rdf && field.name == "category" && element.attribute(Attr::Rel).is_some_and(is_tag)
         };

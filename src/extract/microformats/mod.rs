@@ -10,7 +10,7 @@ mod implied;
 mod includes;
 mod items;
 mod json;
-pub mod limits;
+mod limits;
 mod links;
 mod names;
 mod parser;

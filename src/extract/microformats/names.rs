@@ -1,9 +1,11 @@
 //! The parts of a card's name that its full name implies, and the other way round.
 
+use super::limits::ITEM_SIZE_LIMIT;
 use super::statements::on_one_line;
 use super::tables::{FULL_NAME, NAME_PARTS, NICKNAME, ORGANIZATION_NAME};
 use crate::extract::Emitter;
 use crate::rdf::{GlobalLabel, Term};
+use crate::tree::Node;
 
 const GIVEN: usize = 1;
 const FAMILY: usize = 3;
@@ -17,6 +19,7 @@ const LONGEST: usize = 512;
 pub(super) struct Name {
     text: String,
     spans: [Option<(u16, u16)>; 7],
+    is_too_long: bool,
 }
 
 impl Name {
@@ -26,9 +29,9 @@ impl Name {
         let slot = NAME_PARTS.iter().chain(&[FULL_NAME, ORGANIZATION_NAME]).position(|known| *known == predicate);
         if let Some(span @ None) = slot.map(|slot| &mut self.spans[slot]) {
             let start = self.text.len() as u16;
-            if value.len() <= LONGEST {
-                self.text.push_str(&on_one_line(value.trim_ascii()));
-            }
+            let value = on_one_line(value.trim_ascii());
+            self.text.push_str(if value.len() <= LONGEST { &value } else { "" });
+            self.is_too_long |= value.len() > LONGEST && predicate != ORGANIZATION_NAME;
             *span = Some((start, self.text.len() as u16));
         }
     }
@@ -38,7 +41,10 @@ impl Name {
     }
 
     /// States what is missing from `card` and its structured name, `parts`.
-    pub(super) fn complete(&self, card: GlobalLabel, parts: GlobalLabel, out: &mut Emitter<'_>) {
+    pub(super) fn complete(&self, card: GlobalLabel, parts: GlobalLabel, root: Node<'_>, out: &mut Emitter<'_>) {
+        if self.is_too_long {
+            return out.report.note(&ITEM_SIZE_LIMIT, root, "a card's name is too long for its parts to be implied");
+        }
         let Some(full) = self.get(FULL) else {
             let known: Vec<_> = (0..NAME_PARTS.len()).filter_map(|slot| self.get(slot)).collect();
             if self.get(GIVEN).or(self.get(FAMILY)).is_some_and(|part| !part.is_empty()) {

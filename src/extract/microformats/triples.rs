@@ -34,7 +34,8 @@ struct Subject {
     has_properties: bool,
     /// One bit for each [`Group`] that has been linked.
     groups: u8,
-    name: Name,
+    /// `None` unless it is a card.
+    name: Option<Name>,
 }
 
 /// A property whose element is open, and may have items inside it.
@@ -198,8 +199,8 @@ impl Triples {
                 );
                 let owner = &mut self.subjects[property.owner];
                 owner.has_lister |= predicate == tables::UNKNOWN_LISTER.link;
-                if let Some(predicate) = own {
-                    owner.name.note(predicate, &value.text);
+                if let (Some(predicate), Some(name)) = (own, &mut owner.name) {
+                    name.note(predicate, &value.text);
                 }
             }
             Shape::Reviewed => {
@@ -231,7 +232,7 @@ impl Triples {
                     _ => {}
                 }
                 let owner = &mut self.subjects[property.owner];
-                owner.name.note(predicate, text);
+                owner.name.iter_mut().for_each(|name| name.note(predicate, text));
                 owner.has_coordinates |= tables::COORDINATES.contains(&predicate);
                 statement.state(value, out);
             }
@@ -299,8 +300,10 @@ impl Triples {
         for format in item.formats.iter() {
             match format.completion {
                 Completion::Name => {
-                    if let Some(node) = self.group(index, &tables::NAME, out) {
-                        self.subjects[index].name.complete(label, node, out);
+                    if let (Some(node), Some(name)) =
+                        (self.group(index, &tables::NAME, out), &self.subjects[index].name)
+                    {
+                        name.complete(label, node, root, out);
                     }
                 }
                 Completion::Lister if !self.subjects[index].has_lister => {
@@ -339,7 +342,7 @@ impl Consumer for Triples {
             has_lister: false,
             has_properties: false,
             groups: 0,
-            name: Name::default(),
+            name: item.formats.iter().any(|format| format.completion == Completion::Name).then(Name::default),
         });
         if is_muted {
             return;

@@ -5,7 +5,9 @@ use super::dates::Assembly;
 use super::format::{Dialect, Kind};
 use super::{implied, includes};
 use crate::extract::Emitter;
+use crate::extract::emitter::SMALL;
 use crate::iri;
+use crate::report::Position;
 use crate::tree::{Attr, Event, Node, Tag};
 
 /// A property's value. A URL is as it was written.
@@ -74,7 +76,7 @@ impl Reader {
     ) -> Option<()> {
         let stated = match (kind, element.tag()) {
             (Kind::Embedded, _) => None,
-            (Kind::ImpliedName, _) => implied::name(element).map(trim),
+            (Kind::ImpliedName, _) => implied::name(element).map(str::trim_ascii),
             (_, Tag::Abbr) | (Kind::Plain, Tag::Link) => element.attribute(Attr::Title),
             (_, Tag::Data | Tag::Input) => element.attribute(Attr::Value),
             (Kind::Plain, Tag::Img | Tag::Area) => element.attribute(Attr::Alt),
@@ -92,7 +94,7 @@ impl Reader {
             _ => Images::Nothing,
         };
         self.text(element, images, text, out)?;
-        if is_text_only && trim(text).is_empty() && !element.is_empty() && kind != Kind::Url {
+        if is_text_only && text.trim_ascii().is_empty() && !element.is_empty() && kind != Kind::Url {
             self.text(element, Images::Alt, text, out)?;
         }
         trim_in_place(text);
@@ -235,14 +237,9 @@ pub(super) fn absolute<'a>(reference: &'a str, buffer: &'a mut String, out: &mut
 
 /// The tag that a `rel="tag"` link names: the last segment of its path, decoded.
 pub(super) fn tag_of(href: &str) -> String {
-    let path = trim(href).split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
+    let path = href.trim_ascii().split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
     let segment = path.rsplit('/').next().unwrap_or_default().replace('=', "%3D").replace('&', "%26");
     url::form_urlencoded::parse(segment.as_bytes()).next().map(|(tag, _)| tag.into_owned()).unwrap_or_default()
-}
-
-#[inline]
-pub(super) fn trim(text: &str) -> &str {
-    text.trim_ascii()
 }
 
 fn trim_in_place(text: &mut String) {
@@ -253,8 +250,7 @@ fn trim_in_place(text: &mut String) {
 /// Short values are free, so that one greedy property costs only itself.
 #[inline]
 fn append(text: &mut String, piece: &str, out: &mut Emitter<'_>) -> Option<()> {
-    const FREE: usize = 512;
-    let is_allowed = text.len() + piece.len() <= FREE || out.spend(piece.len(), crate::report::Position::Unknown);
+    let is_allowed = text.len() + piece.len() <= SMALL || out.spend(piece.len(), Position::Unknown);
     is_allowed.then(|| text.push_str(piece))
 }
 

@@ -16,19 +16,16 @@ pub(crate) use self::names::Dialect;
 use self::output::Output;
 use self::prefixes::{Prefixes, declarations, prefixed_meta_name};
 pub(super) use self::sequence::USES_VOCABULARY;
-use self::sequence::{Context, NAMING, RELATING, STATING, Step, corrected};
-use super::path::{Path, new_elements_with};
-use super::{Emitter, Extractor, limits};
+use self::sequence::{Context, NAMING, RELATING, STATING, Step, corrected, is_leaf};
+use super::path::{Path, new_elements};
+use super::{Emitter, Extractor, improve, limits};
 use crate::report::{Class, Kind};
 use crate::tree::{Attr, AttrSet, Node, Tag, Window};
 
 static OLD_PREFIX: Kind = Kind::new(Class::Repair, "prefix-in-old-rdfa");
 
-/// Only an element with one of these can matter.
-const CANDIDATES: AttrSet = {
-    use Attr::{About, Href, Name, Property, Rel, Resource, Rev, Src, Typeof, Vocab};
-    AttrSet::of(&[About, Href, Name, Property, Rel, Resource, Rev, Src, Typeof, Vocab])
-};
+/// Only an element with one of these can state a triple, or begin one.
+const BEGINNING: AttrSet = AttrSet::of(&[Attr::Name, Attr::Property, Attr::Rel, Attr::Rev, Attr::Typeof, Attr::Vocab]);
 
 /// What an open element has to undo, and what it passes to its children.
 struct Frame {
@@ -44,6 +41,8 @@ pub struct Rdfa {
     path: Path<Frame>,
     prefixes: Prefixes,
     output: Output,
+    /// A buffer for the indexes of ancestors.
+    passed: Vec<u32>,
 }
 
 impl Rdfa {
@@ -70,6 +69,22 @@ impl Rdfa {
                 .any(may_be_predicate)
     }
 
+    /// Processes `element` if it matters, after those of its ancestors that were passed by.
+    #[inline]
+    fn visit(&mut self, element: Node<'_>, out: &mut Emitter<'_>) {
+        if !self.matters(element, out) {
+            return;
+        }
+        self.leave(Some(element), out);
+        let mut passed = std::mem::take(&mut self.passed);
+        passed.extend(self.path.passed_ancestors(element).map(Node::index));
+        while let Some(ancestor) = passed.pop() {
+            self.enter(element.window().node(ancestor), out);
+        }
+        self.passed = passed;
+        self.enter(element, out);
+    }
+
     /// Ends the open elements that do not hold `next`.
     #[inline]
     fn leave(&mut self, next: Option<Node<'_>>, out: &mut Emitter<'_>) {
@@ -81,17 +96,28 @@ impl Rdfa {
 
     fn enter(&mut self, element: Node<'_>, out: &mut Emitter<'_>) {
         let (prefix_mark, list_mark) = (self.prefixes.mark(), self.output.mark());
-        let outer = match self.path.last() {
-            Some(frame) => frame.context.clone(),
-            None => Arc::new(Context::initial(&mut self.output, out)),
-        };
-        let mut context = None;
-        if !outer.is_literal && self.path.has_room(element, out.report) {
+        let is_read =
+            self.path.last().is_none_or(|frame| !frame.context.is_literal) && self.path.has_room(element, out.report);
+        if is_read {
             self.declare_prefixes(element, out);
-            context = Step::new(element, &outer, (self.dialect, &self.prefixes), &mut self.output, out).run();
+        }
+        let initial;
+        let outer = match self.path.last() {
+            Some(frame) => &frame.context,
+            None => {
+                initial = Arc::new(Context::initial(&mut self.output, out));
+                &initial
+            }
+        };
+        let names = (self.dialect, &self.prefixes);
+        let context = if is_read { Step::new(element, outer, names, &mut self.output, out).run() } else { None };
+        if is_leaf(element) {
+            self.prefixes.rewind(prefix_mark);
+            return self.output.close_mappings(list_mark, out);
         }
         let weight = context.as_ref().map_or(0, Context::weight);
-        self.path.push(element, Frame { context: context.map_or(outer, Arc::new), prefix_mark, list_mark }, weight);
+        let context = context.map_or_else(|| outer.clone(), Arc::new);
+        self.path.push(element, Frame { context, prefix_mark, list_mark }, weight);
     }
 
     fn declare_prefixes(&mut self, element: Node<'_>, out: &mut Emitter<'_>) {
@@ -100,13 +126,10 @@ impl Rdfa {
         }
         let by_xmlns = element.attributes().filter(|attribute| attribute.known == Attr::Other);
         let by_prefix = element.attributes().filter(|attribute| attribute.known == Attr::Prefix);
-        // RDFa 1.0 prescribes ignoring `prefix`, so that is no fault.
+
         let is_old = self.dialect == Dialect::Old;
-        let by_prefix = by_prefix.filter(|_| {
-            !is_old
-                || (!out.report.is_strict()
-                    && out.report.repair(&OLD_PREFIX, element, "RDFa 1.0 has no prefix attribute"))
-        });
+        let by_prefix = by_prefix
+            .filter(|_| !is_old || improve(out.report, &OLD_PREFIX, element, "RDFa 1.0 has no prefix attribute"));
         let mut attributes: Vec<_> = by_xmlns.filter(|attribute| attribute.name.starts_with("xmlns:")).collect();
         // The last declaration counts.
         let place = if is_old { 0 } else { attributes.len() };
@@ -138,16 +161,21 @@ impl Extractor for Rdfa {
             self.prefixes = Prefixes::default();
             self.output = Output::default();
         }
-        let mut passed = Vec::new();
-        for element in new_elements_with(window, CANDIDATES) {
-            if self.matters(element, out) {
-                self.leave(Some(element), out);
-                passed.extend(self.path.passed_ancestors(element));
-                while let Some(ancestor) = passed.pop() {
-                    self.enter(ancestor, out);
+        if window.is_whole() {
+            let mut next = 0;
+            for element in window.elements_with(BEGINNING) {
+                if element.index() < next {
+                    continue;
                 }
-                self.enter(element, out);
+                self.visit(element, out);
+                // Only here can a mere link or image matter.
+                if self.path.last().is_some_and(|frame| frame.context.awaits_object()) {
+                    element.descendants().filter(|node| node.is_element()).for_each(|inner| self.visit(inner, out));
+                    next = element.subtree_end();
+                }
             }
+        } else {
+            new_elements(window).for_each(|element| self.visit(element, out));
         }
         if window.is_last() {
             self.leave(None, out);

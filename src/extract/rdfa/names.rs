@@ -1,5 +1,6 @@
 //! From terms, CURIEs and IRIs in attributes to IRIs (RDFa Core §7.4).
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::namespaces;
@@ -64,7 +65,7 @@ pub(super) struct Names<'a> {
     pub(super) element: Node<'a>,
     pub(super) dialect: Dialect,
     pub(super) prefixes: &'a Prefixes,
-    pub(super) vocabulary: Option<Arc<str>>,
+    pub(super) vocabulary: Cow<'a, Option<Arc<str>>>,
     /// The base, if `xml:base` has changed it.
     pub(super) base: Option<Arc<Base>>,
 }
@@ -106,11 +107,14 @@ impl Names<'_> {
 
     /// One word of `typeof`, `property`, `rel`, `rev` or `datatype`.
     pub(super) fn name(&self, word: &str, attribute: Attr, out: &mut Emitter<'_>) -> Option<Resource> {
-        if word.contains(':') {
+        if word.bytes().any(|byte| byte == b':') {
             let is_iri = self.dialect != Dialect::Old && has_scheme(word);
             return self.curie(word, true, out).unwrap_or_else(|| is_iri.then(|| self.joined("", word, out))?);
         }
-        let is_term = || word.starts_with(is_name_start) && word.chars().all(|c| is_name_char(c) || c == '/');
+        let is_term = || {
+            word.bytes().all(|byte| byte.is_ascii_alphabetic())
+                || (word.starts_with(is_name_start) && word.chars().all(|c| is_name_char(c) || c == '/'))
+        };
         let (namespace, name) = match self.vocabulary.as_deref() {
             _ if self.dialect == Dialect::Old && !matches!(attribute, Attr::Rel | Attr::Rev) => return None,
             Some(vocabulary) => is_term().then_some((vocabulary, word))?,
@@ -148,7 +152,8 @@ impl Names<'_> {
     }
 
     fn joined(&self, namespace: &str, name: &str, out: &mut Emitter<'_>) -> Option<Resource> {
-        let joined = out.afford(namespace.len()).then(|| [namespace, name].concat())?;
+        let mut joined = out.afford(namespace.len()).then(|| String::with_capacity(namespace.len() + name.len()))?;
+        joined.extend([namespace, name]);
         // A relative namespace is relative to the page's address, whatever its base.
         let address = out.address();
         Some(Resource::Iri(out.name(joined.into(), || Base::new(address), self.element)?.into_owned()))

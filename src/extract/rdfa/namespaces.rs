@@ -1,6 +1,7 @@
 //! The prefixes that RDFa predefines, those that pages take for granted, and misspellings of their namespaces.
 
 use crate::extract::schema;
+use crate::iri::has_scheme;
 
 /// The prefixes of RDFa 1.1's initial context, sorted.
 const INITIAL: &[(&str, &str)] = &[
@@ -102,6 +103,12 @@ pub(crate) fn well_known(prefix: &str) -> Option<&'static str> {
 /// The well-known namespace that `declared` is a misspelling of. `prefix` is empty for a `vocab`.
 pub(crate) fn intended(prefix: &str, declared: &str) -> Option<&'static str> {
     let namespaces = || INITIAL.iter().chain(CUSTOMARY).map(|entry| entry.1);
+    if declared == schema::NAMESPACE {
+        return None;
+    }
+    if let Some(meant) = unmistakable(prefix, declared) {
+        return Some(meant).filter(|&meant| meant != declared);
+    }
     if ALSO_RIGHT.contains(&declared) || namespaces().any(|known| known == declared) {
         return None;
     }
@@ -116,6 +123,20 @@ pub(crate) fn intended(prefix: &str, declared: &str) -> Option<&'static str> {
         .find(|known| essence(known).eq_ignore_ascii_case(written))
         .or_else(|| MISTAKEN.iter().find(|entry| entry.0.eq_ignore_ascii_case(written)).map(|entry| entry.1))
         .or_else(|| well_known(if prefix.is_empty() { "schema" } else { prefix }).filter(is_typo))
+}
+
+/// The namespace of a declaration that cannot mean what it says.
+fn unmistakable(prefix: &str, declared: &str) -> Option<&'static str> {
+    if prefix.is_empty() {
+        // A class stands for the vocabulary.
+        return schema::term(declared)
+            .filter(|class| !class.is_empty() && declared.ends_with(class))
+            .map(|_| schema::NAMESPACE);
+    }
+    let usual = well_known(prefix)?;
+    let runs_into_next = declared.ends_with(':') && (prefix == "og" || declared.starts_with(usual));
+    let is_facebook = || ["ogp.me/", "facebook.com/"].iter().any(|host| essence(declared).starts_with(host));
+    (runs_into_next || (prefix == "og" && (!has_scheme(declared) || is_facebook()))).then_some(usual)
 }
 
 /// A namespace without the parts that people get wrong.

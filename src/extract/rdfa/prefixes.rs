@@ -96,7 +96,7 @@ pub(crate) fn lower_case(prefix: &str) -> Cow<'_, str> {
 }
 
 /// The prefixes and namespaces that one attribute declares.
-pub(crate) fn declarations<'a>(name: &'a str, value: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+pub(crate) fn declarations<'a>(name: &'a str, value: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> + Clone {
     let single = name.strip_prefix("xmlns:").map(|prefix| (prefix, value.trim_ascii()));
     let mut words = if name == "prefix" { value } else { "" }.split_ascii_whitespace();
     let pairs = std::iter::from_fn(move || Some((words.find_map(|word| word.strip_suffix(':'))?, words.next()?)));

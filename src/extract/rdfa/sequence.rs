@@ -1,5 +1,6 @@
 //! The processing sequence for one element (RDFa Core 1.1 §7.5, HTML+RDFa 1.1 §3.1, RDFa 1.0 §5.5).
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::names::{Dialect, Names};
@@ -110,8 +111,13 @@ impl<'a, 'e> Step<'a, 'e> {
                 .repair(&META_NAME_MISUSE, element, format_args!("name=\"{name}\" is meant as a property"))
                 .then_some(name)
         });
-        let names =
-            Names { element, dialect, prefixes, vocabulary: outer.vocabulary.clone(), base: outer.base.clone() };
+        let names = Names {
+            element,
+            dialect,
+            prefixes,
+            vocabulary: Cow::Borrowed(&outer.vocabulary),
+            base: outer.base.clone(),
+        };
         Self { element, present: element.attribute_set(), outer, names, property, output, out }
     }
 
@@ -126,7 +132,11 @@ impl<'a, 'e> Step<'a, 'e> {
                 | self.relate(Attr::Rev, Direction::Reverse, &mut relations);
         let Some(found) = (is_active || self.is_section()).then(|| self.find_resources(relates)).flatten() else {
             let Names { vocabulary, base, .. } = self.names;
-            return is_scope_changed.then(|| Context { vocabulary, base, ..self.outer.clone() });
+            return is_scope_changed.then(|| Context {
+                vocabulary: vocabulary.into_owned(),
+                base,
+                ..self.outer.clone()
+            });
         };
 
         self.complete(&found.subject);
@@ -158,12 +168,12 @@ impl<'a, 'e> Step<'a, 'e> {
 
         let is_same =
             !(is_scope_changed || is_new_subject || is_literal || object.is_some() || self.outer.awaits_object());
-        (!is_same && (!self.element.is_empty() || !self.element.is_whole())).then(|| Context {
+        (!is_same && !is_leaf(self.element)).then(|| Context {
             mapping: if object.is_some() { self.output.open_mapping() } else { mapping },
             parent_object: object.unwrap_or_else(|| found.subject.clone()),
             parent_subject: found.subject,
             incomplete: (!relations.is_empty()).then(|| relations.into()),
-            vocabulary: self.names.vocabulary,
+            vocabulary: self.names.vocabulary.into_owned(),
             base: self.names.base,
             is_literal,
         })
@@ -190,7 +200,7 @@ impl<'a, 'e> Step<'a, 'e> {
         if let Some(vocabulary) = &resolved {
             self.out.triple(Term::Iri(self.out.base().without_fragment()), USES_VOCABULARY, Term::Iri(vocabulary));
         }
-        self.names.vocabulary = resolved.map(Arc::from);
+        self.names.vocabulary = Cow::Owned(resolved.map(Arc::from));
         true
     }
 
@@ -324,7 +334,14 @@ impl<'a, 'e> Step<'a, 'e> {
     /// Step 11. Says whether the element's content became an XML literal that hides what is in it.
     fn state_properties(&mut self, found: &Resources, direction: Direction) -> bool {
         let Some(words) = self.property else { return false };
-        let predicates = self.iris(words.split_ascii_whitespace(), Attr::Property);
+        let (only, several);
+        let predicates = if words.bytes().any(|byte| byte <= b' ') || words.is_empty() {
+            several = self.iris(words.split_ascii_whitespace(), Attr::Property);
+            &several[..]
+        } else {
+            only = self.names.iri(words, Attr::Property, self.out);
+            only.as_slice()
+        };
         if predicates.is_empty() {
             return false;
         }
@@ -369,6 +386,13 @@ impl<'a, 'e> Step<'a, 'e> {
         predicates.iter().for_each(|predicate| self.state(&found.subject, predicate, direction, object));
         is_old && is_markup
     }
+}
+
+/// Whether `element` is known to hold at most one text, so that nothing needs its context.
+#[inline]
+pub(super) fn is_leaf(element: Node<'_>) -> bool {
+    let size = element.subtree_end() - element.index();
+    element.is_whole() && (size == 1 || (size == 2 && !element.window().node(element.index() + 1).is_element()))
 }
 
 /// The namespace that a declaration means.

@@ -6,7 +6,7 @@ use crate::extract::jsonld::json;
 pub(super) const KEY_LENGTH: usize = 100;
 
 /// The ways to open a string, and to close it.
-const QUOTES: [(&str, &[&str]); 13] = [
+const QUOTES: [(&str, &[&str]); 16] = [
     ("\"", &["\""]),
     ("'", &["'"]),
     ("`", &["`"]),
@@ -20,7 +20,13 @@ const QUOTES: [(&str, &[&str]); 13] = [
     ("&#034;", &["&#034;"]),
     ("&#x22;", &["&#x22;"]),
     ("&#39;", &["&#39;"]),
+    ("&#039;", &["&#039;"]),
+    ("&#x27;", &["&#x27;"]),
+    ("&apos;", &["&apos;"]),
 ];
+
+/// What editors and templates make of a line end.
+const BREAKS: [&str; 10] = ["<br>", "<br/>", "<br />", "<p>", "</p>", "<div>", "</div>", "\\n", "\\r", "\\t"];
 
 /// Where a string stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +38,20 @@ pub(super) enum Role {
 
 pub(super) fn is_blank(character: char) -> bool {
     character.is_whitespace() || character.is_control() || matches!(character, '\u{FEFF}' | '\u{200B}' | '\u{FFFD}')
+}
+
+/// What follows the [break](BREAKS) that `text` opens with.
+pub(super) fn after_break(text: &str) -> Option<&str> {
+    text.starts_with(['<', '\\']).then(|| BREAKS.iter().find_map(|it| text.strip_prefix(it)))?
+}
+
+/// `text` without the blanks and breaks at its start.
+fn after_blanks(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start_matches(is_blank);
+        let Some(rest) = after_break(text) else { return text };
+        text = rest;
+    }
 }
 
 /// The quote that `text` opens with, and those that close it.
@@ -51,7 +71,7 @@ pub(super) fn starts_with_key(text: &str) -> bool {
         let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"@_-:./#$".contains(byte);
         let length = name.bytes().take(KEY_LENGTH).take_while(is_in_name).count();
         let mut after = closings.iter().filter_map(|closing| name[length..].strip_prefix(closing));
-        length > 0 && after.any(|after| after.trim_start_matches([' ', '\t']).starts_with(':'))
+        length > 0 && after.any(|after| after.trim_start_matches([' ', '\t']).starts_with([':', '：']))
     })
 }
 
@@ -77,24 +97,25 @@ fn may_start_with_key(text: &str) -> bool {
         }
         (_, ':') => true,
         (None, _) => after.starts_with(':'),
-        _ => after.is_empty() || after.starts_with([':', '"', '{', '[', ',', '}']),
+        _ => after.is_empty() || after.starts_with([':', '：', '"', '{', '[', ',', '}']),
     }
 }
 
 /// Whether what comes `after` a quote shows that the quote ends a string in this role.
 pub(super) fn ends_string(after: &str, role: Role) -> bool {
-    let next = after.trim_start_matches(is_blank);
-    let gap = &after[..after.len() - next.len()];
+    let (next, has_gap) = (after_blanks(after), after.starts_with(is_blank));
     let is_comment = |text: &str| ["//", "/*", "<!--", "-->", "]]>", "# ", "{%"].iter().any(|it| text.starts_with(it));
     let is_quote = |text: &str| opening_quote(text).is_some();
     match next.as_bytes().first() {
         None => true,
         Some(b':' | b'=' | b',' | b'}' | b'{' | b'[') if role == Role::Key => true,
         _ if role == Role::Key => {
-            is_comment(next) || (!gap.is_empty() && (is_quote(next) || json::word(next.as_bytes()).is_some()))
+            is_comment(next)
+                || next.starts_with('：')
+                || (has_gap && (is_quote(next) || json::word(next.as_bytes()).is_some()))
         }
         Some(b',' | b';') => {
-            let next = next[1..].trim_start_matches(is_blank);
+            let next = after_blanks(&next[1..]);
             let starts_value = || is_quote(next) || json::word(next.as_bytes()).is_some();
             next.is_empty()
                 || next.starts_with(['}', ']', ',', '{', '['])
@@ -102,7 +123,7 @@ pub(super) fn ends_string(after: &str, role: Role) -> bool {
                 || if role == Role::Item { starts_value() } else { may_start_with_key(next) }
         }
         Some(b'}' | b']') => {
-            let follower = next[1..].trim_start_matches(is_blank);
+            let follower = after_blanks(&next[1..]);
             follower.is_empty()
                 || follower.starts_with([',', '}', ']', '{', ';', ')'])
                 || next[1..next.len() - follower.len()].contains('\n')
@@ -110,11 +131,11 @@ pub(super) fn ends_string(after: &str, role: Role) -> bool {
                 || starts_with_key(follower)
         }
         Some(b'+') => next[1..].trim_start().starts_with(['"', '\'']),
-        _ if is_comment(next) => !gap.is_empty() || !next.starts_with("//") || next.starts_with("// "),
-        // A comma is missing.
+        _ if is_comment(next) => has_gap || !next.starts_with("//") || next.starts_with("// "),
+        // A comma is missing, or another mark stands for it.
         _ => {
-            starts_with_key(next)
-                || (role == Role::Item && !gap.is_empty() && (is_quote(next) || next.starts_with('{')))
+            starts_with_key(after_blanks(next.strip_prefix(['.', '，', '、', '；']).unwrap_or(next)))
+                || (role == Role::Item && has_gap && (is_quote(next) || next.starts_with('{')))
         }
     }
 }

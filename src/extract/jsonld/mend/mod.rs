@@ -5,7 +5,7 @@ mod strings;
 
 use std::borrow::Cow;
 
-use self::lookahead::{KEY_LENGTH, Role, ends_string, is_blank, starts_with_key};
+use self::lookahead::{KEY_LENGTH, Role, after_break, ends_string, is_blank, starts_with_key};
 use super::json;
 use crate::extract::limits::SCRIPT;
 use crate::soup::{Context, decode_references};
@@ -20,7 +20,7 @@ const WRAPPERS: [&str; 5] = ["<![CDATA[", "<!--[CDATA[", "]]>", "<!--", "-->"];
 ///
 /// The result can stand in a `script` element of HTML.
 pub(crate) fn mend(text: &str) -> Option<String> {
-    let unwrapped = quoted_document(text);
+    let unwrapped = quoted_document(text).or_else(|| escaped_document(text));
     let text = unescape_html(unwrapped.as_deref().unwrap_or(text));
     let (text, ending) = text.split_at(text.trim_ascii_end().len());
     let mut mender = Mender { rest: text, out: String::with_capacity(text.len() + 16), ..Mender::default() };
@@ -37,6 +37,11 @@ pub(crate) fn mend(text: &str) -> Option<String> {
 pub(super) fn quoted_document(text: &str) -> Option<String> {
     text.trim_ascii_start().strip_prefix('"').filter(|content| content.starts_with(['{', '[']))?;
     serde_json::from_str(text).ok()
+}
+
+/// The content of `text`, if that is such a string without the quotes around it.
+fn escaped_document(text: &str) -> Option<String> {
+    text[..text.find('"')?].ends_with('\\').then(|| quoted_document(&["\"", text.trim_ascii(), "\""].concat()))?
 }
 
 /// As much of `text` as can be mended in bounded memory. A control character grows sixfold.
@@ -99,13 +104,15 @@ impl Mender<'_> {
     /// Passes white space, comments and wrappers, and says whether anything is left.
     fn skip_filler(&mut self) -> bool {
         while let Some(next) = self.rest.chars().next() {
-            if next.is_ascii_graphic() && !matches!(next, '<' | '/' | '#' | ']' | '-') {
+            if next.is_ascii_graphic() && !matches!(next, '<' | '/' | '#' | ']' | '-' | '\\') {
                 return true;
             } else if matches!(next, ' ' | '\n' | '\t' | '\r') {
                 self.space.push(next);
                 self.skip_character();
             } else if is_blank(next) {
                 self.skip_character();
+            } else if let Some(rest) = after_break(self.rest) {
+                self.rest = rest;
             } else if !self.open.is_empty() && self.eat("<!--") {
                 self.skip_past("-->");
             } else if self.eat("/*") {
@@ -133,7 +140,9 @@ impl Mender<'_> {
     }
 
     fn outside(&mut self) {
-        if self.rest.starts_with(['{', '[']) {
+        // In `data["page"] = {` and `[error]`, the bracket opens no data.
+        let is_index = |inside: &str| inside.starts_with(|c: char| c.is_alphabetic() || c == '"' || c == '\'');
+        if self.rest.starts_with('{') || self.rest.strip_prefix('[').is_some_and(|inside| !is_index(inside)) {
             if self.top_values > 0 {
                 self.out.push(',');
             }
@@ -285,7 +294,7 @@ impl Mender<'_> {
         }
         self.skip_filler();
         let lacks_only_colon = is_quoted && !self.rest.starts_with([',', '}', ']']) && !self.rest.is_empty();
-        if self.eat(":") || self.eat("=>") || lacks_only_colon {
+        if self.eat(":") || self.eat("：") || self.eat("=>") || lacks_only_colon {
             self.out.push(':');
             (self.awaits_value, self.has_key) = (true, true);
         } else {
