@@ -1,11 +1,12 @@
 //! The extractors that stand in for well-known transformations.
 
+use super::faults::{self, GRDDL_LIMIT};
 use super::known::{self, BuiltIn};
 use crate::extract::erdf::Erdf;
 use crate::extract::head::{Head, Part};
 use crate::extract::microformats::{Family, Microformats};
 use crate::extract::rdfa::Rdfa;
-use crate::extract::{Emitter, Extractor};
+use crate::extract::{Emitter, Extractor, has_word};
 use crate::rdf::Term;
 use crate::rdf::vocabulary::RDF_TYPE;
 use crate::tree::{Attr, Node, Tag, Window};
@@ -38,10 +39,9 @@ pub(super) fn extractors_for(built_ins: &[BuiltIn]) -> Vec<Box<dyn Extractor>> {
 
 /// The window's new `a` and `link` elements that have this relation.
 fn links<'w>(window: &'w Window<'w>, relation: &'static str) -> impl Iterator<Item = Node<'w>> {
-    let has_relation = move |rel: &str| rel.split_ascii_whitespace().any(|token| token.eq_ignore_ascii_case(relation));
     let links =
         window.elements().filter(|element| matches!(element.tag(), Tag::A | Tag::Link) && !element.is_carried());
-    links.filter(move |link| link.attribute(Attr::Rel).is_some_and(has_relation))
+    links.filter(move |link| link.attribute(Attr::Rel).is_some_and(|rel| has_word(rel, relation)))
 }
 
 fn target(link: Node<'_>, out: &mut Emitter<'_>) -> Option<String> {
@@ -77,6 +77,9 @@ impl Extractor for ProfilePage {
     fn extract(&mut self, window: &Window<'_>, out: &mut Emitter<'_>) {
         let mut profiles = vec![out.base().without_fragment().to_owned()];
         profiles.extend(links(window, "profile").take(ALIAS_LIMIT).filter_map(|link| target(link, out)));
+        if links(window, "profile").nth(ALIAS_LIMIT).is_some() {
+            faults::note(&GRDDL_LIMIT, format_args!("a profile may have {ALIAS_LIMIT} other addresses"), out.report);
+        }
         for link in links(window, "profileTransformation") {
             let Some(transformation) = target(link, out) else { continue };
             for profile in &profiles {

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::known;
-use crate::extract::document_base;
+use crate::extract::{document_base, has_word};
 use crate::iri::{self, Base};
 use crate::report::{Class, Kind, Position, Report};
 
 /// The bytes in the distinct links of one page. Further ones are dropped.
-pub const LINK_BYTES: usize = 8 << 20;
+const LINK_BYTES: usize = 8 << 20;
 /// What keeping a link costs beyond its URL, roughly.
 const OVERHEAD: usize = 64;
 
@@ -72,7 +72,7 @@ pub(super) struct Anchor<'a> {
 
 impl Anchor<'_> {
     fn has_rel(&self, name: &str) -> bool {
-        self.rel.split_ascii_whitespace().any(|token| token.eq_ignore_ascii_case(name))
+        has_word(self.rel, name)
     }
 
     pub(super) fn is_transformation(&self) -> bool {
@@ -115,6 +115,8 @@ pub struct Discovery {
     references: BTreeSet<(Route, String)>,
     size: usize,
     has_profile: bool,
+    /// Whether a link was dropped because its `xml:base` is too long.
+    pub(super) lacks_base: bool,
 }
 
 impl Discovery {
@@ -124,7 +126,7 @@ impl Discovery {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.references.is_empty()
+        self.references.is_empty() && !self.lacks_base
     }
 
     pub(super) fn add(&mut self, route: Route, reference: &str) {
@@ -152,7 +154,10 @@ impl Discovery {
 
     /// The distinct links so far of the page at `address`, by kind and then by URL.
     pub fn links(&self, address: &str, report: &mut Report) -> Vec<Link> {
-        if self.is_empty() {
+        if self.lacks_base {
+            report.note(&LINK_LIMIT, Position::Unknown, "links under too long an xml:base were dropped");
+        }
+        if self.references.is_empty() {
             return Vec::new();
         }
         let (base, buffer) = (self.base(address), &mut String::new());

@@ -126,7 +126,8 @@ const KNOWN: &[Entry] = &[
 
 /// The transformation that a well-known profile names.
 pub fn transformation_of(profile: &str) -> Option<&'static str> {
-    let entry = KNOWN.iter().find(|entry| entry.profiles.iter().any(|known| is_same(known, profile)))?;
+    let profile = essence(profile);
+    let entry = KNOWN.iter().find(|entry| entry.profiles.iter().any(|known| essence(known) == profile))?;
     entry.transformations.first().copied()
 }
 
@@ -143,10 +144,12 @@ pub fn built_in(transformation: &str) -> Option<BuiltIn> {
 
 /// Whether a URL is a well-known one, in any of the spellings that lead to the same document.
 pub fn is_same(known: &str, url: &str) -> bool {
-    fn essence(url: &str) -> &str {
-        let url = url.strip_prefix("http://").or_else(|| url.strip_prefix("https://")).unwrap_or(url);
-        let url = url.strip_prefix("www.").unwrap_or(url).trim_end_matches(['#', '/']);
-        url.strip_suffix(".xsl").unwrap_or(url)
-    }
     essence(known) == essence(url)
+}
+
+#[inline]
+fn essence(url: &str) -> &str {
+    let url = url.strip_prefix("http://").or_else(|| url.strip_prefix("https://")).unwrap_or(url);
+    let url = url.strip_prefix("www.").unwrap_or(url).trim_end_matches(['#', '/']);
+    url.strip_suffix(".xsl").unwrap_or(url)
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::discovery::{Discovery, Link, LinkKind};
-use super::scan::scan;
+use super::scan::{Scan, scan};
 use crate::extract::STAND_IN_ADDRESS;
 use crate::input::decode::Verdict;
 use crate::input::{Body, PageFormat, PageJob, PageReader, RawPage, ReadOptions};
@@ -27,16 +27,20 @@ impl LinkFinder {
     }
 
     /// A page's distinct links, by kind and then by URL. Its address is left in the report's origin.
-    pub fn find(&mut self, page: RawPage<'_>, report: &mut Report) -> Vec<Link> {
-        if let (Body::Whole(bytes), PageFormat::Html) = (&page.body, page.hints.format)
+    pub fn find(&mut self, mut page: RawPage<'_>, report: &mut Report) -> Vec<Link> {
+        if let (&Body::Whole(bytes), PageFormat::Html) = (&page.body, page.hints.format)
             && Verdict::of(&bytes[..bytes.len().min(1024)], &page.hints).encoding().is_ascii_compatible()
-            && let Some(discovery) = scan(bytes)
-            // The stand-in for a missing address comes from the decoded text.
-            && let Some(address) = page.hints.address.as_deref().or(discovery.is_empty().then_some(""))
         {
-            address.clone_into(&mut report.origin.address);
-            report.count("pages", 1);
-            return discovery.links(address, report);
+            // The stand-in for a missing address comes from all of the decoded text.
+            match (scan(bytes), page.hints.address.as_deref()) {
+                (Scan::Done(discovery), address) if address.is_some() || discovery.is_empty() => {
+                    address.unwrap_or_default().clone_into(&mut report.origin.address);
+                    report.count("pages", 1);
+                    return discovery.links(address.unwrap_or_default(), report);
+                }
+                (Scan::NeedsTree(start), Some(_)) => page.body = Body::Whole(start),
+                _ => {}
+            }
         }
         let (mut discovery, mut links) = (Discovery::default(), Vec::new());
         let mut visitor = |window: &Window<'_>, report: &mut Report| {
@@ -64,12 +68,13 @@ pub struct Listing<W> {
     finder: LinkFinder,
     kinds: Vec<LinkKind>,
     output: LinkOutput<W>,
+    line: String,
 }
 
 impl<W: Write> Listing<W> {
     /// Lists the links of these `kinds`, or all if there are none.
     pub fn new(options: ReadOptions, kinds: &[LinkKind], output: LinkOutput<W>) -> Self {
-        Self { finder: LinkFinder::new(options), kinds: kinds.to_vec(), output }
+        Self { finder: LinkFinder::new(options), kinds: kinds.to_vec(), output, line: String::new() }
     }
 }
 
@@ -80,9 +85,11 @@ impl<W: Write> PageJob for Listing<W> {
         report.count("links", links.len() as u64);
         let address = &report.origin.address;
         match &mut self.output {
-            LinkOutput::Lines(output) => {
-                links.iter().try_for_each(|link| writeln!(output, "{address}\t{}\t{}", link.kind.name(), link.url))
-            }
+            LinkOutput::Lines(output) => links.iter().try_for_each(|link| {
+                self.line.clear();
+                self.line.extend([address, "\t", link.kind.name(), "\t", &link.url, "\n"]);
+                output.write_all(self.line.as_bytes())
+            }),
             LinkOutput::Rdf(writer) => {
                 for link in &links {
                     let predicate = match link.kind {

@@ -9,7 +9,7 @@ mod apply;
 mod built_ins;
 mod discovery;
 mod faults;
-pub mod known;
+mod known;
 mod listing;
 mod profiles;
 mod results;

@@ -1,11 +1,13 @@
 //! Feeds discovery from a tree: XML, PYX, and HTML that a flat scan could misread.
 
+use hashbrown::HashSet;
+
 use super::discovery::{Anchor, Discovery, Route};
 use super::known;
 use crate::iri::{self, Base};
 use crate::tree::{Attr, AttrSet, Namespace, Node, Syntax, Tag, Window};
 
-/// The bytes in a base that `xml:base` attributes make. One that makes it longer is ignored.
+/// The bytes in a base that `xml:base` attributes make. Relative links under a longer one are dropped.
 const XML_BASE_BYTES: usize = 8 << 10;
 
 impl Discovery {
@@ -85,15 +87,16 @@ impl Discovery {
 /// The value of `grddl:transformation`. It counts in HTML too, since XHTML is mostly served as that.
 fn root_transformations(root: Node<'_>) -> Option<&str> {
     let declarations = root.attributes().filter(|attribute| attribute.value == known::NAMESPACE);
-    // Two such attributes would be one and the same, which is not well-formed.
-    let prefixes = declarations.filter_map(|attribute| attribute.name.strip_prefix("xmlns:"));
-    prefixes.take(8).find_map(|prefix| root.attribute_named(&format!("{prefix}:transformation")))
+    let prefixes: HashSet<_> = declarations.filter_map(|attribute| attribute.name.strip_prefix("xmlns:")).collect();
+    let is_meant = |name: &str| name.strip_suffix(":transformation").is_some_and(|prefix| prefixes.contains(prefix));
+    root.attributes().find(|attribute| is_meant(attribute.name)).map(|attribute| attribute.value)
 }
 
 /// The `xml:base` of each open element that has one.
 struct XmlBases<'w> {
     is_used: bool,
-    open: Vec<(Node<'w>, Base)>,
+    /// `None` stands for one that is too long.
+    open: Vec<(Node<'w>, Option<Base>)>,
 }
 
 impl<'w> XmlBases<'w> {
@@ -104,17 +107,19 @@ impl<'w> XmlBases<'w> {
         while self.open.pop_if(|(holder, _)| !holder.contains(element)).is_some() {}
         let Some(reference) = element.attribute(Attr::XmlBase) else { return };
         let resolve =
-            |outer: &Base| Base::new(iri::resolve_exactly(Some(outer), &iri::mend(reference), &mut String::new())?);
+            |outer: Option<&Base>| Base::new(iri::resolve_exactly(outer, &iri::mend(reference), &mut String::new())?);
         let base = match self.open.last() {
-            Some((_, outer)) => resolve(outer),
-            None => resolve(&discovery.base(&element.window().page().address)),
+            Some((_, outer)) => resolve(outer.as_ref()),
+            None => resolve(Some(&discovery.base(&element.window().page().address))),
         };
-        self.open.extend(base.filter(|base| base.as_str().len() <= XML_BASE_BYTES).map(|base| (element, base)));
+        self.open.extend(base.map(|base| (element, Some(base).filter(|base| base.as_str().len() <= XML_BASE_BYTES))));
     }
 
     fn add(&self, discovery: &mut Discovery, route: Route, reference: &str) {
-        let (mended, buffer) = (iri::mend(reference), &mut String::new());
-        let resolved = self.open.last().and_then(|(_, base)| iri::resolve_exactly(Some(base), &mended, buffer));
-        discovery.add(route, resolved.unwrap_or(reference));
+        let Some((_, base)) = self.open.last() else { return discovery.add(route, reference) };
+        match iri::resolve_exactly(base.as_ref(), &iri::mend(reference), &mut String::new()) {
+            None if base.is_none() => discovery.lacks_base = true,
+            resolved => discovery.add(route, resolved.unwrap_or(reference)),
+        }
     }
 }

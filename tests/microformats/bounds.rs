@@ -58,6 +58,7 @@ fn multiplying_pages_meet_a_limit() {
         (format!("<p class=vcard itemref=i0></p>{chain}"), "nt", "include-depth-limit"),
         ("<div class='p-a p-b h-card'>".repeat(60), "json", "repetition-limit"),
         (format!("<p class=h-card><i class=p-note>{}", "\u{1}".repeat(3 << 19)), "json", "item-size-limit"),
+        (format!("<p class=vcard><i class=fn>{}</i></p>", "Mo ".repeat(200)), "nt", "item-size-limit"),
         ("<div class=h-card>".repeat(600), "json", "item-depth-limit"),
         (format!("<p class=h-card><i class='{}'>x", "p-a ".repeat(99)), "nt", "property-limit"),
     ] {
@@ -65,6 +66,26 @@ fn multiplying_pages_meet_a_limit() {
             run("mf2rdf", &["--to", format], format!("{page}{}<p class=h-entry>Still here", "</div>".repeat(600)));
         assert!(outcome.stderr.contains(limit), "{limit}: {}", outcome.stderr);
         assert!(outcome.ok().contains("Still here"), "{limit}");
+    }
+}
+
+#[test]
+fn a_long_erdf_prefix_costs_only_itself() {
+    let links = format!("<link rel=schema.{} href=urn:a:><link rel=schema.b href=urn:b:>", "a".repeat(65));
+    let outcome = run_on("erdf", &["--force"], links + "<p class=b-c>x");
+    assert!(outcome.stderr.contains("1 schema-limit") && outcome.ok().contains("<urn:b:c>"));
+}
+
+#[test]
+fn links_meet_a_limit() {
+    let long = "x".repeat(9000);
+    let link = |href: &str| format!("<link type='text/turtle' href='{href}'/>");
+    let many: String = (0..1000).map(|n| link(&format!("{long}{n}"))).collect();
+    let based = format!("<?xml version='1.0'?><html xml:base='{long}/'>{}{}</html>", link("lost"), link("a:kept"));
+    for page in [link("a:kept") + &many + &link("lost"), based] {
+        let outcome = run_on("grddl-links", &[], page);
+        assert!(outcome.stderr.contains("1 link-limit"), "{}", outcome.stderr);
+        assert!(outcome.text().contains("a:kept") && !outcome.ok().contains("lost"));
     }
 }
 

@@ -79,7 +79,9 @@ fn the_scan_agrees_with_the_tree_on_random_soup() {
     let mut random = fastrand::Rng::with_seed(3);
     let mut archive = String::new();
     for number in 0..4000 {
-        let page: String = (0..random.usize(1..9)).map(|_| *random.choice(&pieces).unwrap()).collect();
+        // A short page is never given to lol_html.
+        let mut page = format!("<!--{}-->", " ".repeat(random.usize(..2000)));
+        page.extend((0..random.usize(1..9)).map(|_| *random.choice(&pieces).unwrap()));
         archive += &format!(
             "WARC/1.1\r\nWARC-Type: resource\r\nWARC-Target-URI: http://example.org/{number}/\r\n\
              Content-Type: text/html\r\nContent-Length: {}\r\n\r\n{page}\r\n\r\n",
