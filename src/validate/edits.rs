@@ -4,7 +4,7 @@ use std::io;
 
 use crate::report::{Locate, Position};
 use crate::spill::{Duplicates, Sorted, Sorter};
-use crate::tree::Node;
+use crate::tree::{Node, Tag};
 
 const MEMORY: usize = 4 << 20;
 
@@ -36,7 +36,9 @@ impl Edits {
             Edit::Content(markup) => ("c", "", markup.as_str()),
         };
         self.count += 1;
-        let key = [line, column, self.count].map(u64::to_be_bytes);
+        // Elements that a tag only implies stand at its place too, and go before it.
+        let rank = [Tag::Html, Tag::Body].iter().position(|&tag| node.is(tag)).unwrap_or(2) as u64;
+        let key = [line, column, rank << 62 | self.count].map(u64::to_be_bytes);
         let text = [node.name(), " ", action, " ", name, " ", value].map(str::as_bytes);
         let sorter = self.sorter.get_or_insert_with(|| Sorter::new(MEMORY, Duplicates::Keep));
         sorter.push_parts(&[&[key.as_flattened()], &text[..]].concat())
@@ -65,13 +67,10 @@ impl SortedEdits {
             && let Some((place, element, edit)) = sorted.current().and_then(decode)
         {
             let batch = batch.get_or_insert_with(|| Batch { place, element: element.to_owned(), edits: Vec::new() });
-            if batch.place != place {
+            if batch.place != place || batch.element != element {
                 break;
             }
-            // The parser's copies of a formatting element share its tag.
-            if !batch.edits.contains(&edit) {
-                batch.edits.push(edit);
-            }
+            batch.edits.push(edit);
             sorted.next()?;
         }
         Ok(batch)

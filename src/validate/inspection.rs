@@ -7,12 +7,24 @@ use hashbrown::HashSet;
 
 use super::edits::Edits;
 use super::{Element, Entry, Finding};
-use crate::extract::limits::HELD_BYTES;
+use crate::extract::jsonld::is_script;
+use crate::extract::limits::{HELD_BYTES, RDFA_LIMIT};
 use crate::extract::microdata::{Claims, referenced_ids};
 use crate::extract::rdfa::Dialect;
 use crate::extract::rdfa::prefixes::{DECLARING, Prefixes, declarations};
-use crate::report::{Locate, Report};
+use crate::report::{Class, Kind, Locate, Report};
 use crate::tree::{Attr, AttrSet, Event, Node, NodeKind, Syntax, Tag, Visitor, Window};
+
+/// An element with more attributes is checked and not mended, since each edit looks through them all.
+pub(super) const MENDED_ATTRIBUTES: usize = 256;
+
+/// The bytes in a JSON-LD script that is checked. Mending holds several copies of it.
+pub(super) const CHECKED_SCRIPT: usize = 2 << 20;
+
+/// How many formatting elements are remembered, so as to know their copies.
+const ORIGINALS: usize = 1 << 16;
+
+static FIX_LIMIT: Kind = Kind::new(Class::Limit, "fix-limit");
 
 /// What is known of the page around an element.
 #[derive(Default)]
@@ -35,7 +47,10 @@ pub(super) struct Surroundings {
 
 impl Surroundings {
     pub(super) fn is_claimed(&self, node: Node<'_>) -> bool {
-        self.claims.get_or_init(|| Claims::of(node.window(), self.earlier_ids.0.iter().map(String::as_str))).cover(node)
+        let (ids, bytes) = &self.earlier_ids;
+        // An id that found no room could be any element's.
+        *bytes >= HELD_BYTES
+            || self.claims.get_or_init(|| Claims::of(node.window(), ids.iter().map(String::as_str))).cover(node)
     }
 
     /// The element whose declarations hold for the most of the page around `node`.
@@ -55,7 +70,7 @@ impl Surroundings {
             return root;
         }
         let section = outermost(root).unwrap_or(node);
-        if self.starts_with_tag && (self.has_doctype || section.is(Tag::Head)) {
+        if self.starts_with_tag && (self.has_doctype || section.is(Tag::Head) || self.implied.contains(&node.key())) {
             return root;
         }
         let holders = || std::iter::once(node).chain(node.ancestors()).filter(|it| it.is_element());
@@ -102,6 +117,8 @@ pub(super) struct Inspection<'a> {
     surroundings: Surroundings,
     /// For each open element, the prefixes' mark before it and whether it is an item.
     open: Vec<(usize, bool)>,
+    /// Where the attributes of this window's formatting elements lie. The parser's copies of one share them.
+    originals: HashSet<usize>,
     edits: Option<&'a mut Edits>,
     take: &'a mut Take<'a>,
 }
@@ -109,15 +126,43 @@ pub(super) struct Inspection<'a> {
 impl<'a> Inspection<'a> {
     pub(super) fn new(entries: &'a [Entry], edits: Option<&'a mut Edits>, take: &'a mut Take<'a>) -> Self {
         let rules = entries.iter().filter(|entry| entry.is_on).map(|entry| (entry, entry.rule.attributes())).collect();
-        Self { rules, surroundings: Surroundings::default(), open: Vec::new(), edits, take }
+        Self { rules, surroundings: Surroundings::default(), open: Vec::new(), originals: HashSet::new(), edits, take }
     }
 
     fn enter(&mut self, node: Node<'_>, report: &mut Report) -> io::Result<()> {
         let (names, mark) = (node.attribute_set(), self.surroundings.prefixes.mark());
         if names.intersects(DECLARING) {
             for (prefix, namespace) in node.attributes().flat_map(|it| declarations(it.name, it.value)) {
-                self.surroundings.prefixes.declare(prefix, namespace);
+                if !self.surroundings.prefixes.declare(prefix, namespace) {
+                    report.note(&RDFA_LIMIT, node, "too many prefixes are declared");
+                    break;
+                }
             }
+        }
+        if !self.is_copy(node) {
+            self.inspect(node, names, report)?;
+        }
+        let is_item = names.contains(Attr::Itemscope);
+        self.surroundings.open_items += usize::from(is_item);
+        if is_item && !node.window().is_last() {
+            self.surroundings.remember_ids(node);
+        }
+        self.open.push((mark, is_item));
+        Ok(())
+    }
+
+    /// Whether the parser reopened an element here whose tag stands elsewhere, and has been inspected.
+    fn is_copy(&mut self, node: Node<'_>) -> bool {
+        if self.originals.len() == ORIGINALS {
+            self.originals.clear();
+        }
+        is_formatting(node.tag())
+            && node.attributes().next().is_some_and(|first| !self.originals.insert(first.name.as_ptr().addr()))
+    }
+
+    fn inspect(&mut self, node: Node<'_>, names: AttrSet, report: &mut Report) -> io::Result<()> {
+        if is_script(node) && (!node.is_whole() || node.text_pieces().map(str::len).sum::<usize>() > CHECKED_SCRIPT) {
+            report.note(&FIX_LIMIT, node, "a JSON-LD script is too large to be checked");
         }
         let mut element = Element::new(node, &mut self.surroundings);
         for (entry, wanted) in &self.rules {
@@ -125,7 +170,13 @@ impl<'a> Inspection<'a> {
                 && let Some(message) = entry.rule.check(&element)
             {
                 let before = element.edit_count();
-                entry.fix.iter().for_each(|fix| fix.apply(&mut element));
+                match &entry.fix {
+                    Some(_) if node.attributes().len() > MENDED_ATTRIBUTES => {
+                        report.note(&FIX_LIMIT, node, "an element has too many attributes to be mended");
+                    }
+                    Some(fix) => fix.apply(&mut element),
+                    None => {}
+                }
                 let (rule, level, is_fixable) = (entry.rule.name(), entry.rule.level(), element.edit_count() > before);
                 (self.take)(entry, Finding { rule, level, position: node.locate(), message, is_fixable }, report)?;
             }
@@ -135,12 +186,6 @@ impl<'a> Inspection<'a> {
         {
             element.into_edits().try_for_each(|(node, edit)| edits.push(node, &edit))?;
         }
-        let is_item = names.contains(Attr::Itemscope);
-        self.surroundings.open_items += usize::from(is_item);
-        if is_item && !node.window().is_last() {
-            self.surroundings.remember_ids(node);
-        }
-        self.open.push((mark, is_item));
         Ok(())
     }
 }
@@ -152,6 +197,7 @@ impl Visitor for Inspection<'_> {
         }
         self.surroundings.claims.take();
         self.surroundings.last_top.take();
+        self.originals = HashSet::new();
         for event in window.events() {
             match event {
                 Event::Enter(node) => self.enter(node, report)?,

@@ -174,12 +174,13 @@ impl Validator {
     }
 
     /// Writes `page` to `out` with the fixes applied, and counts the findings in `report`.
+    /// A large page is spooled to `TMPDIR`.
     pub fn fix(&self, page: RawPage<'_>, out: &mut dyn Write, report: &mut Report) -> io::Result<()> {
         self.fix_with(&mut PageReader::default(), page, out, report)
     }
 
     /// Like [`check`](Self::check), with a reader whose buffers serve many pages.
-    pub fn check_with(
+    pub(crate) fn check_with(
         &self,
         reader: &mut PageReader,
         page: RawPage<'_>,
@@ -193,8 +194,8 @@ impl Validator {
         reader.read(page, &mut Inspection::new(&self.entries, None, found), report)
     }
 
-    /// Like [`fix`](Self::fix), with a reader whose buffers serve many pages. A large page is spooled to `TMPDIR`.
-    pub fn fix_with(
+    /// Like [`fix`](Self::fix), with a reader whose buffers serve many pages.
+    pub(crate) fn fix_with(
         &self,
         reader: &mut PageReader,
         page: RawPage<'_>,

@@ -29,18 +29,18 @@ pub(super) fn apply(
     let (mut edits, mut source) = (edits.sorted()?, Source::new(input, encoding, out));
     while let Some(batch) = edits.next()? {
         let splices = if source.seek(batch.place)? { plan(&batch, &mut source)? } else { None };
-        match splices {
-            Some(splices) => splices.into_iter().try_for_each(|(span, text)| source.replace(span, &text))?,
-            None => {
-                let message = "the element, or its attribute, comes from another tag than the one here";
-                report.note(&UNAPPLIED, Position::LineColumn(batch.place.0, batch.place.1), message);
-            }
+        let (splices, is_complete) = splices.unwrap_or_default();
+        splices.into_iter().try_for_each(|(span, text)| source.replace(span, &text))?;
+        if !is_complete {
+            let message = "the element, or its attribute, comes from another tag than the one here";
+            report.note(&UNAPPLIED, Position::LineColumn(batch.place.0, batch.place.1), message);
         }
     }
     source.finish()
 }
 
-fn plan(batch: &Batch, source: &mut Source<'_>) -> io::Result<Option<Vec<Splice>>> {
+/// The splices for the tag at the source's cursor, and whether they make all of the edits.
+fn plan(batch: &Batch, source: &mut Source<'_>) -> io::Result<Option<(Vec<Splice>, bool)>> {
     let wants_content = batch.edits.iter().any(|edit| matches!(edit, Edit::Content(_)));
     let mut length = 1024;
     let (outline, parts) = loop {
@@ -53,18 +53,14 @@ fn plan(batch: &Batch, source: &mut Source<'_>) -> io::Result<Option<Vec<Splice>
         }
     };
     let writer = Splicer { outline: &outline, is_unicode: source.is_unicode() };
+    let is_own = |name: &str| {
+        name.eq_ignore_ascii_case(&batch.element)
+            || !batch.element.is_ascii()
+            || (name, &*batch.element) == ("image", "img")
+    };
     Ok(match parts {
-        Some(parts) if parts.name.eq_ignore_ascii_case(&batch.element) || !batch.element.is_ascii() => {
-            writer.splices(&parts, &batch.edits)
-        }
-        // The root was only implied by what stands here.
-        _ if batch.element == "html" => {
-            let added = batch
-                .edits
-                .iter()
-                .map(|edit| if let Edit::Set(name, value) = edit { Some(writer.attribute(name, value)) } else { None });
-            added.collect::<Option<String>>().map(|attributes| vec![(0..0, format!("<html{attributes}>"))])
-        }
+        Some(parts) if is_own(&parts.name) => Some(writer.splices(&parts, &batch.edits)),
+        _ if matches!(&*batch.element, "html" | "body") => writer.new_tag(batch),
         _ => None,
     })
 }
@@ -75,20 +71,27 @@ struct Splicer<'a> {
 }
 
 impl Splicer<'_> {
-    fn splices(&self, tag: &TagParts, edits: &[Edit]) -> Option<Vec<Splice>> {
-        let mut splices = Vec::new();
+    /// The start tag of an element that was only implied here. Its attributes override those of a later tag.
+    fn new_tag(&self, batch: &Batch) -> Option<(Vec<Splice>, bool)> {
+        let attribute =
+            |edit: &Edit| if let Edit::Set(name, value) = edit { Some(self.attribute(name, value)) } else { None };
+        let attributes: Vec<_> = batch.edits.iter().filter_map(attribute).collect();
+        let tag = format!("<{}{}>", batch.element, attributes.concat());
+        (!attributes.is_empty()).then(|| (vec![(0..0, tag)], attributes.len() == batch.edits.len()))
+    }
+
+    fn splices(&self, tag: &TagParts, edits: &[Edit]) -> (Vec<Splice>, bool) {
+        let (mut splices, mut is_complete) = (Vec::new(), true);
         for edit in edits {
             // A repeated attribute would take over from the first, so it shares its fate.
             let named =
                 |name: &str| tag.attributes.iter().filter(|it| it.name.eq_ignore_ascii_case(name)).collect::<Vec<_>>();
-            let present = |name: &str| Some(named(name)).filter(|attributes| !attributes.is_empty());
             match edit {
+                Edit::Rename(name, _) | Edit::Remove(name) if named(name).is_empty() => is_complete = false,
                 Edit::Rename(name, new_name) => {
-                    splices.extend(present(name)?.iter().map(|it| (it.name_span.clone(), new_name.clone())));
+                    splices.extend(named(name).iter().map(|it| (it.name_span.clone(), new_name.clone())));
                 }
-                Edit::Remove(name) => {
-                    splices.extend(present(name)?.iter().map(|it| (self.with_space(it), String::new())))
-                }
+                Edit::Remove(name) => splices.extend(named(name).iter().map(|it| (self.with_space(it), String::new()))),
                 Edit::Set(name, value) => splices.push(match named(name).first() {
                     Some(attribute) => self.set_value(attribute, value),
                     None => (self.after_attributes(tag)..self.after_attributes(tag), self.attribute(name, value)),
@@ -100,7 +103,7 @@ impl Splicer<'_> {
             }
         }
         splices.sort_by_key(|(span, _)| (span.start, span.end));
-        Some(splices)
+        (splices, is_complete)
     }
 
     fn quote(&self, attribute: &AttributeParts) -> Option<char> {

@@ -64,6 +64,58 @@ fn a_long_namespace_cannot_be_repeated_without_end() {
     assert_meets("repetition-limit", format!("<div vocab={namespace}>{properties}</div>"));
 }
 
+#[test]
+fn a_long_literal_is_cut() {
+    assert_meets("literal-limit", format!("<p property=og:a>{}</p>", "x".repeat((8 << 20) + 1)));
+}
+
+#[test]
+fn what_rdfa_holds_for_later_meets_a_limit() {
+    let long = "x".repeat(1000);
+    let many = |unit: &str| (0..4500).map(|n| unit.replace('#', &format!("{long}{n}"))).collect::<String>();
+    assert_meets("rdfa-limit", format!("<p prefix='{}' typeof></p>", many("a#: b: ")));
+    assert_meets("rdfa-limit", format!("<p property='{}'></p>", many("a:# ")));
+    assert_meets("rdfa-limit", many("<p inlist property=a:#></p>"));
+    assert_meets("rdfa-limit", many("<p about=a:# typeof=rdfa:Pattern></p>"));
+}
+
+#[test]
+fn the_prefixes_of_a_head_meet_a_limit() {
+    let links: String = (0..65).map(|n| format!("<link rel=schema.p{n} href=urn:p:>")).collect();
+    let outcome = html2rdf(&["-e", "head"], links + "<meta name=p63.a content=x>");
+    assert!(outcome.stderr.contains("1 schema-limit") && outcome.ok().contains("<urn:p:a>"));
+}
+
+#[test]
+#[ignore = "slow in a debug build"]
+fn past_the_triples_that_are_remembered_none_is_lost() {
+    let predicates: String = (0..1000).map(|n| format!(":{n} ")).collect();
+    let page: String = (0..920).map(|n| format!("<p about=a:{n} property='{predicates}'></p>")).collect();
+    let outcome = html2rdf(&[], page);
+    assert!(outcome.stderr.contains("distinct-triple-limit") && outcome.ok().lines().count() == 920_000);
+}
+
+#[test]
+#[ignore = "slow in a debug build"]
+fn text_that_every_ancestor_repeats_meets_a_limit() {
+    let write = |out: &mut dyn Write| write!(out, "{}{}", "<div>".repeat(2000), "x".repeat(50_000)).unwrap();
+    let measured = run_measured("dom2rdf", &[], write);
+    assert!(measured.status == 0 && measured.stderr.contains("text-repetition-limit"), "{}", measured.stderr);
+    assert!(measured.output_bytes < 80 << 20);
+}
+
+#[test]
+#[ignore = "slow in a debug build"]
+fn text_that_grows_when_it_is_escaped_stays_under_64_mib() {
+    let links = script(&format!(r#"{{"@context":"schema.org","url":[{}],}}"#, r#""| |","#.repeat(340_000)));
+    let controls = format!("<p property=og:a>{}", "\u{1}".repeat(8 << 20));
+    for (tool, arguments, page) in [("soupfix", &[][..], links), ("html2rdf", &["--to", "jsonl"], controls)] {
+        let measured = run_measured(tool, arguments, |out: &mut dyn Write| out.write_all(page.as_bytes()).unwrap());
+        assert!(measured.status == 0 && measured.output_bytes > 4 << 20, "{}", measured.stderr);
+        assert!(measured.peak_mib < 64, "{tool}: {} MiB", measured.peak_mib);
+    }
+}
+
 fn huge_page(tool: &str, arguments: &[&str], start: &str, megabytes: usize) -> Measured {
     run_measured(tool, arguments, |input: &mut dyn Write| {
         input.write_all(start.as_bytes()).unwrap();

@@ -4,7 +4,7 @@ use encoding_rs::{Encoding, ISO_2022_JP, SHIFT_JIS, WINDOWS_1251};
 use serde_json::Value;
 
 use crate::support::{Scratch, run};
-use crate::{cases, html2rdf, rdf};
+use crate::{cases, html2rdf, rdf, script};
 
 const OG: &str = r#" xmlns:og="http://ogp.me/ns#""#;
 
@@ -150,8 +150,7 @@ fn evidence_at_the_end_of_a_large_page_mends_its_start() {
 
 #[test]
 fn the_messy_pages_agree_with_html2rdf_once_mended() {
-    // A space in `@id` is mended as the data is read, by no rule.
-    for (page, _) in cases().into_iter().filter(|(_, fields)| !fields[0].contains("id-with-space")) {
+    for (page, _) in cases() {
         assert_agreement(&page, &fix(&[], &page));
     }
 }
@@ -179,7 +178,7 @@ fn rules_can_be_listed_picked_and_skipped() {
     assert_eq!(findings(&["--skip", "missing-prefix,about-not-uri-rule"], page), ["itemtype-without-itemscope"]);
     let only = ["--rule", "missing-itemscope-value"];
     assert_eq!(fix(&only, page), page.replace("itemscope", "itemscope=\"itemscope\"").as_bytes());
-    assert_eq!(run("soupfix", &["--list-rules"], "").ok().lines().count(), 13);
+    assert_eq!(run("soupfix", &["--list-rules"], "").ok().lines().count(), 15);
     assert_eq!(run("soupfix", &["--rule", "nonsense"], "").status, 2);
 }
 
@@ -210,4 +209,66 @@ fn what_cannot_be_written_back_is_refused() {
     let refused = run("soupfix", &files, "");
     assert!(refused.status == 2 && refused.stdout.is_empty() && refused.stderr.contains("-0"));
     assert_eq!(run("soupfix", &["-0", &files[0], &files[1]], "").ok(), "<p>a\0<p>b\0");
+}
+
+#[test]
+fn a_fix_lands_on_its_own_tag_and_not_on_one_that_shares_its_place() {
+    for (page, expected) in [
+        ("<i lang=de_DE><html lang=en_GB>", "<html lang=\"en-GB\"><i lang=\"de-DE\"><html lang=en_GB>"),
+        ("<i></i><body lang=en_GB>", "<body lang=\"en-GB\"><i></i><body lang=en_GB>"),
+        ("<p><b lang=en_GB></p><b>x", "<p><b lang=\"en-GB\"></p><b>x"),
+        ("<image lang=en_GB>", "<image lang=\"en-GB\">"),
+        ("<meta lang=en_GB><p property=og:a>", &format!("<meta lang=\"en-GB\"><p property=og:a{OG}>")),
+    ] {
+        assert_fixes(page, expected);
+    }
+}
+
+#[test]
+fn a_second_run_changes_no_random_soup() {
+    let split = |list: &'static str| list.split('|').collect::<Vec<_>>();
+    let tags = split("html|body|head|p|a|b|f|noscript|template|table|td|svg|select|meta|link|script|frameset|image");
+    let attributes = split(
+        "|||xml:lang=tp\"|lang=en_US|property=dc:a|name=og:t content=x|about='a b'|about='dc:a b'|itemscope itemprop=b|\
+        itemref=i|id=i|rel=fb:x|xmlns:og=http://ogp.me|prefix='x: http://x/'|vocab=schema.org|version='RDFa 1.0'|a=|/",
+    );
+    let others =
+        split("</>|<!>|<!DOCTYPE html>|x| |\r|<|<script type=text/ld+json>{'@type':'Event',url:'a b'}</script>");
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut pages = String::new();
+    for _ in 0..4000 {
+        for _ in 0..random.usize(1..8) {
+            let [tag, first, second, other] =
+                [&tags, &attributes, &attributes, &others].map(|it| it[random.usize(..it.len())]);
+            pages += &match random.usize(..5) {
+                0 => other.to_owned(),
+                1 => format!("</{tag}>"),
+                _ => format!("<{tag} {first} {second}>"),
+            };
+        }
+        pages += "<br>\0";
+    }
+    let once = run("soupfix", &["--from", "html0"], &pages).ok();
+    let twice = run("soupfix", &["--from", "html0"], &once).ok();
+    assert!(once.len() > pages.len());
+    assert_eq!(once.split('\0').zip(twice.split('\0')).find(|(once, twice)| once != twice), None);
+}
+
+#[test]
+fn json_ld_is_made_to_say_what_it_is() {
+    let event = |context: &str| format!(r#"{{{context}"@type":"Event","name":"Fair"}}"#);
+    let page = |media_type: &str, context: &str| {
+        format!("<script type='{media_type}'>[{0},{{\"@graph\":[{0}]}}]</script>", event(context))
+    };
+    assert_fixes(&page("application/json+ld", ""), &page("application/ld+json", r#""@context":"http://schema.org/","#));
+}
+
+#[test]
+fn what_is_too_large_to_mend_is_named_and_the_rest_is_mended() {
+    let attributes: String = (0..256).map(|n| format!(" a{n}")).collect();
+    for large in [format!("<p lang=en_US{attributes}>"), script(&format!("{{\"a\":\"{}\",}}", "x".repeat(2 << 20)))] {
+        let outcome = run("soupfix", &[""; 0], format!("{large}<p lang='de_DE'>"));
+        assert!(outcome.stderr.contains("1 fix-limit"), "{}", outcome.stderr);
+        assert!(outcome.ok() == format!("{large}<p lang='de-DE'>"));
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hashbrown::HashSet;
+
 use super::BuiltIn;
 use super::scripts::{misspelled_contexts, replace_strings, replaced};
 use crate::extract::rdfa::Dialect;
@@ -11,13 +13,12 @@ use crate::extract::schema;
 use crate::markup::names::is_ncname;
 use crate::tree::Attr;
 use crate::validate::Element;
+use crate::validate::inspection::MENDED_ATTRIBUTES;
 
 const CURIE_ATTRIBUTES: &[Attr] =
     &[Attr::Property, Attr::Typeof, Attr::Rel, Attr::Rev, Attr::Datatype, Attr::About, Attr::Resource];
 /// What looks like a prefix, but needs no declaration.
 const RESERVED: [&str; 10] = ["", "_", "xml", "urn", "tag", "mailto", "tel", "data", "did", "info"];
-/// How many prefixes of one attribute are declared again. Each is looked up among the element's attributes.
-const TWINS: usize = 200;
 
 pub(super) const META_NAME_MISUSE: BuiltIn = BuiltIn {
     name: "meta-name-misuse",
@@ -60,7 +61,12 @@ pub(super) const PREFIX_IN_OLD_RDFA: BuiltIn = BuiltIn {
         let (name, _) = missing_twins(element).into_iter().next()?;
         Some(format!("the page declares RDFa 1.0, where prefix= means nothing without {name}"))
     },
-    fix: Some(|element| missing_twins(element).iter().for_each(|(name, value)| element.set_attribute(name, value))),
+    fix: Some(|element| {
+        let twins = missing_twins(element);
+        if element.attributes().count() + twins.len() <= MENDED_ATTRIBUTES {
+            twins.iter().for_each(|(name, value)| element.set_attribute(name, value));
+        }
+    }),
     ..BuiltIn::ERROR
 };
 
@@ -139,11 +145,18 @@ fn declare(element: &mut Element<'_>, wanted: fn(&str) -> bool) {
 
 /// The `xmlns:` attributes that would say in RDFa 1.0 what the element's `prefix` says.
 fn missing_twins(element: &Element<'_>) -> Vec<(String, String)> {
-    let value = element.attribute("prefix").filter(|_| element.dialect() == Dialect::Old).unwrap_or_default();
+    let Some(value) = element.attribute("prefix").filter(|_| element.dialect() == Dialect::Old) else {
+        return Vec::new();
+    };
     let legal = declarations("prefix", value).filter(|(prefix, _)| is_ncname(prefix) && !prefix.starts_with("xml"));
-    let twins =
-        legal.take(TWINS).map(|(prefix, namespace)| (format!("xmlns:{}", lower_case(prefix)), namespace.to_owned()));
-    twins.filter(|(name, _)| element.attribute(name).is_none()).collect()
+    let twins = legal
+        .take(MENDED_ATTRIBUTES + 1)
+        .map(|(prefix, namespace)| (format!("xmlns:{}", lower_case(prefix)), namespace.to_owned()));
+    let mut names: HashSet<_> = twins.clone().map(|(name, _)| name).collect();
+    for (name, _) in element.attributes() {
+        names.remove(name);
+    }
+    twins.filter(|(name, _)| names.remove(name)).collect()
 }
 
 /// The parts of an attribute's value that misspell a namespace or a term in one, and what each means.

@@ -1,15 +1,31 @@
-//! The rule for JSON-LD, and the strings in it that other rules look at.
+//! The rules for JSON-LD, and the strings in it that other rules look at.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
 use super::BuiltIn;
-use crate::extract::jsonld::{Broken, Refusal, Tape, is_loose_schema_org, is_script, mend, mendable_length, parse};
-use crate::extract::limits::SCRIPT;
+use crate::extract::jsonld::{
+    Broken, MEDIA_TYPE, Refusal, Spelling, Tape, contextless_objects, is_loose_schema_org, media_type_spelling, mend,
+    mendable_length, parse,
+};
+
 use crate::extract::schema;
-use crate::tree::{Attr, Syntax};
+use crate::tree::{Attr, Syntax, Tag};
 use crate::validate::Element;
+use crate::validate::inspection::CHECKED_SCRIPT;
+
+pub(super) const SCRIPT_TYPE: BuiltIn = BuiltIn {
+    name: "jsonld-script-type",
+    summary: "a script's type that misspells application/ld+json",
+    attributes: &[Attr::Type],
+    check: |element| {
+        let written = element.attribute("type").filter(|_| script_type(element) == Some(Spelling::Loose))?;
+        Some(format!("type={written:?} should be {MEDIA_TYPE:?}"))
+    },
+    fix: Some(|element| element.set_attribute("type", MEDIA_TYPE)),
+    ..BuiltIn::ERROR
+};
 
 pub(super) const BROKEN_JSON_LD: BuiltIn = BuiltIn {
     name: "broken-jsonld",
@@ -30,10 +46,28 @@ pub(super) const BROKEN_JSON_LD: BuiltIn = BuiltIn {
     ..BuiltIn::ERROR
 };
 
+pub(super) const MISSING_CONTEXT: BuiltIn = BuiltIn {
+    name: "missing-jsonld-context",
+    summary: "a JSON-LD object of a schema.org type that has no @context",
+    attributes: &[Attr::Type],
+    check: |element| {
+        contextless_objects(&json(element)?).first().map(|_| "an object of a schema.org type has no @context".into())
+    },
+    fix: Some(|element| {
+        let entry = |at: usize| (at + 1..at + 1, format!("\"@context\":\"{}\",", schema::NAMESPACE));
+        replace_strings(element, contextless_objects(&element.text()).into_iter().map(entry).collect());
+    }),
+    ..BuiltIn::ERROR
+};
+
+fn script_type(element: &Element<'_>) -> Option<Spelling> {
+    element.node().is(Tag::Script).then(|| media_type_spelling(element.attribute("type")?))?
+}
+
 /// The text of a JSON-LD script, if there is any and all of it is in the window.
 fn json<'e>(element: &'e Element<'_>) -> Option<Cow<'e, str>> {
-    let text = (is_script(element.node()) && element.node().is_whole()).then(|| element.text())?;
-    Some(text).filter(|text| text.len() <= SCRIPT && !text.trim_ascii().is_empty())
+    let text = (script_type(element) == Some(Spelling::Exact) && element.node().is_whole()).then(|| element.text())?;
+    Some(text).filter(|text| text.len() <= CHECKED_SCRIPT && !text.trim_ascii().is_empty())
 }
 
 /// Writes JSON so that the page can hold it. Characters that the script did not have may be beyond its encoding.
@@ -116,7 +150,7 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-/// Replaces the content of strings in a script. The new ones must need no escapes.
+/// Replaces stretches of a script, such as the content of strings. Nothing is escaped.
 pub(super) fn replace_strings(element: &mut Element<'_>, strings: Vec<Found>) {
     if let Some(json) = Some(strings).filter(|it| !it.is_empty()).and_then(|it| replaced(&element.text(), it)) {
         set_json(element, &json);
