@@ -40,7 +40,7 @@ impl Shared {
         Self {
             fetcher: fetcher(Policy::Service),
             trusting_fetcher: fetcher(Policy::User),
-            uploads: Uploads::new(),
+            uploads: Uploads::new(&service.limits),
             gate: Gate::new(&service.limits).into(),
             crew: Crew::new().into(),
             service,

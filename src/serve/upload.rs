@@ -16,27 +16,38 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Limits;
 use super::failure::Failure;
+use crate::spill::describe;
 
 /// The memory of all bodies together. Others go to temporary files.
 const SHARED_MEMORY: usize = 32 << 20;
 const LARGEST_IN_MEMORY: usize = 4 << 20;
 /// What is set aside for a body that does not declare its length.
 const GUESSED_LENGTH: usize = 256 << 10;
+const KIB: usize = 1 << 10;
 
 /// Takes bodies in.
 pub(super) struct Uploads {
     memory: Arc<Semaphore>,
+    /// In KiB.
+    disk: Arc<Semaphore>,
 }
 
 /// A whole body.
 pub(super) enum Upload {
     Memory(Bytes),
-    File(File),
+    File(Spilled),
 }
 
 enum Spool {
     Memory(Charged),
-    File(File),
+    File(Spilled),
+}
+
+/// A file whose size counts against the shared disk.
+pub(super) struct Spilled {
+    file: File,
+    length: usize,
+    charge: Option<OwnedSemaphorePermit>,
 }
 
 /// Bytes whose capacity counts against the shared memory.
@@ -52,8 +63,10 @@ impl AsRef<[u8]> for Charged {
 }
 
 impl Uploads {
-    pub fn new() -> Self {
-        Self { memory: Semaphore::new(SHARED_MEMORY).into() }
+    /// The disk has room for the longest body of each request at work, and of as many that wait.
+    pub fn new(limits: &Limits) -> Self {
+        let disk = limits.body.div_ceil(KIB).saturating_mul(2 * limits.requests).min(Semaphore::MAX_PERMITS);
+        Self { memory: Semaphore::new(SHARED_MEMORY).into(), disk: Semaphore::new(disk).into() }
     }
 
     /// Reads `body` to its end, within `limits`.
@@ -84,7 +97,7 @@ impl Uploads {
             if length > limits.body {
                 return Err(too_large());
             }
-            spool.push(&bytes)?;
+            spool.push(&bytes, &self.disk)?;
         }
     }
 
@@ -92,25 +105,43 @@ impl Uploads {
         let charge = || self.memory.clone().try_acquire_many_owned(length as u32).ok();
         Ok(match (length <= LARGEST_IN_MEMORY).then(charge).flatten() {
             Some(charge) => Spool::Memory(Charged { bytes: Vec::with_capacity(length), _charge: charge }),
-            None => Spool::File(tempfile::tempfile()?),
+            None => Spool::File(Spilled::new()?),
         })
     }
 }
 
+impl Spilled {
+    fn new() -> io::Result<Self> {
+        Ok(Self { file: tempfile::tempfile().map_err(describe)?, length: 0, charge: None })
+    }
+
+    fn push(&mut self, more: &[u8], disk: &Arc<Semaphore>) -> Result<(), Failure> {
+        let growth = (self.length + more.len()).div_ceil(KIB) - self.length.div_ceil(KIB);
+        let added = disk.clone().try_acquire_many_owned(growth as u32);
+        let added = added.map_err(|_| Failure::unavailable("request-limit: too many long bodies wait; try again"))?;
+        match &mut self.charge {
+            Some(charge) => charge.merge(added),
+            None => self.charge = Some(added),
+        }
+        self.length += more.len();
+        Ok(self.file.write_all(more).map_err(describe)?)
+    }
+}
+
 impl Spool {
-    fn push(&mut self, more: &[u8]) -> io::Result<()> {
+    fn push(&mut self, more: &[u8], disk: &Arc<Semaphore>) -> Result<(), Failure> {
         match self {
             Self::Memory(Charged { bytes, .. }) if bytes.len() + more.len() <= bytes.capacity() => {
                 bytes.extend_from_slice(more);
                 Ok(())
             }
             Self::Memory(Charged { bytes, .. }) => {
-                let mut file = tempfile::tempfile()?;
-                file.write_all(bytes)?;
+                let mut file = Spilled::new()?;
+                file.push(bytes, disk)?;
                 *self = Self::File(file);
-                self.push(more)
+                self.push(more, disk)
             }
-            Self::File(file) => file.write_all(more),
+            Self::File(file) => file.push(more, disk),
         }
     }
 
@@ -127,7 +158,7 @@ impl Upload {
     pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match self {
             Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
-            Self::File(file) => {
+            Self::File(Spilled { file, .. }) => {
                 let mut file = file.try_clone()?;
                 file.rewind()?;
                 Box::new(file)

@@ -50,6 +50,19 @@ fn slow_senders_hold_no_place() {
 }
 
 #[test]
+fn bodies_that_wait_cannot_fill_the_disk() {
+    let soupd = Soupd::new(&["--max-requests", "1", "--max-body", "5M", "--client-timeout", "60"]);
+    let page = long_page(9 << 19);
+    let stalled = [(); 3].map(|()| soupd.send_raw(format!("{HEAD}Content-Length: {}\r\n\r\n{page}", 5 << 20)));
+    stalled.iter().for_each(|socket| socket.set_read_timeout(Some(Duration::from_millis(50))).unwrap());
+    let refused = stalled.iter().cycle().take(600).find(|socket| socket.peek(&mut [0]).is_ok());
+    Answer::read(refused.unwrap()).fails(503, "request-limit");
+    soupd.post("/pyx", PAGE).ok();
+    drop(stalled);
+    assert!((0..20).any(|_| soupd.post("/pyx", &page).status == 200));
+}
+
+#[test]
 fn silent_clients_are_dropped() {
     let soupd = Soupd::new(&["--client-timeout", "0.3"]);
     let (mut head, body) = (soupd.send_raw(HEAD), soupd.send_raw(format!("{HEAD}Content-Length: 9\r\n\r\n<p>")));
