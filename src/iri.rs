@@ -1,4 +1,12 @@
 //! IRIs: checking, resolving and mending. An IRI is valid if `oxiri` accepts it.
+//!
+//! ```
+//! use soupline::iri::{self, Base};
+//!
+//! let base = Base::new("http://example.org/a/b");
+//! let (reference, mut buffer) = (iri::mend(" ../c d "), String::new());
+//! assert_eq!(iri::resolve_exactly(base.as_ref(), &reference, &mut buffer), Some("http://example.org/c%20d"));
+//! ```
 
 use std::fmt::Write as _;
 
@@ -8,9 +16,9 @@ use crate::report::{Class, Kind, Locate, Report};
 use crate::scan::{self, Block};
 
 /// An IRI with spaces or other characters that no IRI may hold.
-pub static MENDED_IRI: Kind = Kind::new(Class::Repair, "malformed-iri");
+pub(crate) static MENDED_IRI: Kind = Kind::new(Class::Repair, "malformed-iri");
 /// An IRI that could not be mended, or a relative one without a base.
-pub static INVALID_IRI: Kind = Kind::new(Class::Drop, "invalid-iri");
+pub(crate) static INVALID_IRI: Kind = Kind::new(Class::Drop, "invalid-iri");
 
 /// Whether `text` is an absolute IRI, with or without a fragment.
 #[inline]
@@ -97,7 +105,7 @@ impl Base {
     }
 
     /// Like [`Self::new`], but mends `text` without a report: for addresses, which are not the page's fault.
-    pub fn mended(text: &str) -> Option<Self> {
+    pub(crate) fn mended(text: &str) -> Option<Self> {
         Self::new(text).or_else(|| Self::new(&mend(text)))
     }
 
@@ -107,7 +115,7 @@ impl Base {
     }
 
     /// The IRI up to its fragment.
-    pub fn without_fragment(&self) -> &str {
+    pub(crate) fn without_fragment(&self) -> &str {
         let text = self.as_str();
         &text[..text.len() - self.0.fragment().map_or(0, |fragment| fragment.len() + 1)]
     }
@@ -143,7 +151,7 @@ impl Base {
 
 /// Whether `reference` opens with a scheme, and so needs no base.
 #[inline]
-pub fn has_scheme(reference: &str) -> bool {
+pub(crate) fn has_scheme(reference: &str) -> bool {
     scheme_length(reference.as_bytes()).is_some()
 }
 
@@ -159,7 +167,7 @@ pub fn resolve_exactly<'a>(base: Option<&Base>, reference: &'a str, buffer: &'a 
 ///
 /// White space around it counts as a mistake, so trim it first where a standard allows some.
 #[inline]
-pub fn resolve<'a>(
+pub(crate) fn resolve<'a>(
     base: Option<&Base>,
     reference: &'a str,
     buffer: &'a mut String,

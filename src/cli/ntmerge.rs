@@ -92,7 +92,7 @@ pub struct Flags {
     pub common: CommonFlags,
 }
 
-/// The flags that join identities. Each implies `--smush`.
+/// The flags that join identities. `--ifp` and `--same-as` imply `--smush`.
 #[derive(clap::Args, Debug)]
 #[group(id = "smushing")]
 #[command(next_help_heading = "Smushing")]
@@ -132,7 +132,7 @@ fn parse_property(text: &str) -> Result<String, String> {
 
 impl Flags {
     /// The library's options, without a place for rejects.
-    pub fn options(&self) -> Options {
+    fn options(&self) -> Options {
         let mode = match self.smushing.smush() {
             Some(smush) => Mode::Smush(smush),
             None if self.sorted => Mode::Presorted,

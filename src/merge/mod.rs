@@ -1,6 +1,19 @@
 //! Merging and smushing RDF graphs.
 //!
 //! Every input becomes canonical lines, so equal statements are equal bytes and the rest is sorting.
+//!
+//! ```
+//! use soupline::input::Sources;
+//! use soupline::merge::{Options, merge};
+//! use soupline::report::Report;
+//!
+//! let file = tempfile::NamedTempFile::with_suffix(".ttl")?;
+//! std::fs::write(&file, "<urn:s> <urn:p> 'b', 'a', '\\u0061' .")?;
+//! let mut lines = Vec::new();
+//! merge(Sources::new(&[file.path().into()]), &Options::default(), &mut lines, &mut Report::default())?;
+//! assert_eq!(lines, b"<urn:s> <urn:p> \"a\" .\n<urn:s> <urn:p> \"b\" .\n");
+//! # std::io::Result::Ok(())
+//! ```
 
 mod identity;
 mod parcels;
@@ -54,6 +67,14 @@ pub struct Options {
     pub jobs: usize,
 }
 
+/// Sorts to N-Quads with one worker, in 256 MiB.
+impl Default for Options {
+    fn default() -> Self {
+        let (memory, format) = (256 << 20, Some(Format::NQuads));
+        Self { read: ReadOptions::for_memory(memory), keep_labels: false, mode: Mode::Sort, format, memory, jobs: 1 }
+    }
+}
+
 /// What a worker holds besides its share of the sorter: a block, its lines and its notes.
 const WORKER_MEMORY: usize = 2 << 20;
 /// So many workers fit in the margin above the budget.
@@ -72,7 +93,7 @@ pub fn merge(sources: Sources, options: &Options, out: &mut (dyn Write + Send), 
     match &options.mode {
         Mode::Sort => {
             let sorted = workers::sort(inputs, layout, memory, jobs, report)?;
-            match sorted.split().filter(|_| jobs > 1) {
+            match (jobs > 1).then(|| sorted.split()).flatten() {
                 Some(ranges) => parcels::print_ranges(&printer, jobs, &ranges)?,
                 None => parcels::print_all(&printer, jobs, &mut sorted.merge()?)?,
             }
