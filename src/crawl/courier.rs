@@ -1,36 +1,17 @@
-//! The requests of a crawl: a robots.txt, or one step towards a document.
+//! One step of a crawl towards a document.
 
-use std::io::{self, Read};
+use std::io;
 use std::time::Duration;
 
 use url::Url;
 
 use super::census::Trait;
 use super::fate::{self, Fate};
-use super::schedule::Rules;
+use super::manners::Rules;
 use super::task::{Role, Task};
 use super::visit::{HELD_IN_MEMORY, Visit};
 use crate::input::Download;
-use crate::web::{Accept, Error, Fetcher, REDIRECT_LIMIT, ROBOTS_LIMIT, Request, Robots, Step, public_form};
-
-/// The rules at `url`, by section 2.3.1 of RFC 9309.
-pub(super) fn fetch_rules(fetcher: &Fetcher, url: Url, pause: Duration) -> Rules {
-    let mut bytes = Vec::new();
-    let outcome = fetcher
-        .get(Request { pause, ..Request::linked(url, Accept::Text) })
-        .and_then(Download::new)
-        .and_then(|download| Ok(download.take(ROBOTS_LIMIT as u64).read_to_end(&mut bytes)?));
-    match outcome {
-        Ok(_) => {
-            let product = fetcher.options().user_agent.split(['/', ' ']).next().unwrap_or_default();
-            Ok(Robots::parse(&bytes, &[product, "soupline", "scutter"]))
-        }
-        Err(Error::Status { status: 300..=428 | 430..=499, .. } | Error::Redirects) => Ok(Robots::default()),
-        Err(Error::NotMapped(_) | Error::NotCached) => Ok(Robots::default()),
-        Err(error @ Error::Refused(_)) => Err(error.into()),
-        Err(error) => Err(Fate::new(&fate::UNREACHABLE, format_args!("its robots.txt could not be read: {error}"))),
-    }
-}
+use crate::web::{Accept, Error, Fetcher, REDIRECT_LIMIT, Request, Step, public_form};
 
 pub(super) enum Fetched {
     Body(Download),
@@ -39,14 +20,16 @@ pub(super) enum Fetched {
 }
 
 impl Fetched {
-    pub fn fetch(fetcher: &Fetcher, task: &Task, pause: Duration) -> Self {
+    /// Errors are those of temporary files.
+    pub fn fetch(fetcher: &Fetcher, task: &Task, pause: Duration) -> io::Result<Self> {
         let accept = if task.role == Role::Site { Accept::Page } else { Accept::Rdf };
-        let outcome = fetcher.step(&Request { pause, ..Request::linked(task.url.clone(), accept) });
-        let fetched = outcome.and_then(|step| match step {
-            Step::Arrived(response) => Download::new(response)?.spool(HELD_IN_MEMORY).map(Self::Body),
-            Step::Moved { status, to } => Ok(Self::Moved(status, to)),
-        });
-        fetched.unwrap_or_else(Self::Failed)
+        let download = match fetcher.step(&Request { pause, ..Request::linked(task.url.clone(), accept) }) {
+            Ok(Step::Arrived(response)) => Download::new(response),
+            Ok(Step::Moved { status, to }) => return Ok(Self::Moved(status, to)),
+            Err(error) => Err(error),
+        };
+        let spooled = download.map_or_else(|error| Ok(Err(error)), |download| download.spool(HELD_IN_MEMORY))?;
+        Ok(spooled.map_or_else(Self::Failed, Self::Body))
     }
 
     /// A host that keeps asking for a pause is left alone for the rest of the run.
@@ -57,7 +40,7 @@ impl Fetched {
         else {
             return None;
         };
-        Some(Err(Fate::new(&fate::UNREACHABLE, format_args!("its host is left alone, since {error}"))))
+        Some(Err(Fate::new(&fate::UNREACHABLE, format_args!("its host is left alone, since {error}"))).into())
     }
 }
 

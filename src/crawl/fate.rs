@@ -6,6 +6,8 @@ use crate::web::Error;
 pub(super) static FETCHED: Kind = Kind::new(Class::Event, "fetched");
 pub(super) static MOVED: Kind = Kind::new(Class::Event, "moved");
 
+pub(super) static INTERNAL_ERROR: Kind = Kind::new(Class::Loss, "internal-error");
+
 pub(super) static NOT_FOUND: Kind = Kind::new(Class::Drop, "not-found");
 pub(super) static HTTP_ERROR: Kind = Kind::new(Class::Drop, "http-error");
 pub(super) static UNREACHABLE: Kind = Kind::new(Class::Drop, "unreachable");

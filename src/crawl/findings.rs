@@ -7,19 +7,25 @@ use url::Url;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::task::{Role, Task};
-use super::visit::Entries;
+use super::visit::{Entries, Entry};
 use crate::rdf::canonical::push_quad;
 use crate::rdf::vocabulary::{RDF_TYPE, RDFS_SEE_ALSO};
 use crate::rdf::{GlobalLabel, Quad, Sink, Term};
+use crate::report::{Class, Kind, Position, Report};
 use crate::web::public_form;
 
 const FOAF: &str = "http://xmlns.com/foaf/0.1/";
 /// The namespaces of RSS 1.0 and of RSS 0.90 before it.
 const RSS: [&str; 2] = ["http://purl.org/rss/1.0/", "http://my.netscape.com/rdf/simple/0.9/"];
-/// Items have links too, and the channel may come last, so this many are kept.
-const KEPT_LINKS: usize = 10_000;
 /// Longer URLs are not followed.
-const URL_LIMIT: usize = 8 << 10;
+pub(super) const URL_LIMIT: usize = 8 << 10;
+
+static LONG_URL: Kind = Kind::new(Class::Limit, "crawl-url-limit");
+
+/// A document gives more entries than it may.
+#[derive(Debug, thiserror::Error)]
+#[error("too many findings")]
+pub(super) struct Overflow;
 
 pub(super) struct Findings {
     pub entries: Entries,
@@ -30,14 +36,16 @@ pub(super) struct Findings {
     pub has_links: bool,
     /// The role of the objects of `rdfs:seeAlso`.
     pub see_also: Role,
-    /// The most bytes of entries. Past it, the sink fails with [`io::ErrorKind::QuotaExceeded`].
+    /// The most bytes of entries. Past it, the sink fails with [`Overflow`].
     pub limit: u64,
     graph: String,
     depth: u32,
     label_seed: u64,
-    /// Hashes of the subjects that are channels, and of those that have an `rss:link`.
+    long_urls: u64,
+    /// Hashes of the subjects that are channels.
     channels: HashSet<u64>,
-    rss_links: Vec<(u64, String)>,
+    /// Each `rss:link`, with the hash of its subject as `via`. Items have them too, and the channel may come last.
+    rss_links: Entries,
     has_rss_link: bool,
     has_items: bool,
     line: Vec<u8>,
@@ -57,8 +65,9 @@ impl Findings {
             label_seed: xxh3_128_with_seed(version, xxh3_64(graph.as_bytes())) as u64,
             graph,
             depth,
+            long_urls: 0,
             channels: HashSet::new(),
-            rss_links: Vec::new(),
+            rss_links: Entries::new(),
             has_rss_link: false,
             has_items: false,
             line: Vec::new(),
@@ -67,20 +76,41 @@ impl Findings {
 
     pub fn link(&mut self, reference: &str, role: Role) -> io::Result<()> {
         self.has_links = true;
-        let url = Url::parse(reference).or_else(|_| Url::parse(&self.graph)?.join(reference));
-        match url.as_ref().map(public_form) {
-            Ok(url) if url.as_str().len() <= URL_LIMIT => {
-                self.entries.add_link(&Task::new(url, role, self.depth.saturating_add(1)))
-            }
-            _ => Ok(()),
+        self.task(reference, role).map_or(Ok(()), |link| self.add_link(&link))
+    }
+
+    fn task(&self, reference: &str, role: Role) -> Option<Task> {
+        let url = Url::parse(reference).or_else(|_| Url::parse(&self.graph)?.join(reference)).ok()?;
+        Some(Task::new(public_form(&url), role, self.depth.saturating_add(1)))
+    }
+
+    fn add_link(&mut self, link: &Task) -> io::Result<()> {
+        if link.url.as_str().len() > URL_LIMIT {
+            self.long_urls += 1;
+            return Ok(());
         }
+        self.entries.add_link(link)
     }
 
     /// Links to the sites of the RSS channels that were described.
     pub fn link_to_sites(&mut self) -> io::Result<()> {
-        let mut links = std::mem::take(&mut self.rss_links);
-        links.retain(|(subject, _)| self.channels.contains(subject));
-        links.iter().try_for_each(|(_, link)| self.link(link, Role::Site))
+        if self.rss_links.length() == 0 {
+            return Ok(());
+        }
+        std::mem::replace(&mut self.rss_links, Entries::new()).for_each(|entry| match entry {
+            Entry::Link(link) if self.channels.contains(&(link.via[0] as u64)) => {
+                self.has_links = true;
+                self.add_link(&Task { via: Vec::new(), ..link })
+            }
+            _ => Ok(()),
+        })
+    }
+
+    /// Notes the links that are too long to follow.
+    pub fn note_limits(&self, report: &mut Report) {
+        for _ in 0..self.long_urls {
+            report.note(&LONG_URL, Position::Unknown, format_args!("a link of over {URL_LIMIT} bytes is not followed"));
+        }
     }
 
     /// Blogrolls and FOAF files name channels too, but give neither their items nor a link of their own.
@@ -103,7 +133,7 @@ impl Findings {
             (RDFS_SEE_ALSO, _) if object.starts_with("http") && object.contains("://") => {
                 return self.link(object, self.see_also);
             }
-            (RDF_TYPE, _) if is_rss(object, "channel") && self.channels.len() < KEPT_LINKS => {
+            (RDF_TYPE, _) if is_rss(object, "channel") => {
                 self.channels.insert(subject());
             }
             (RDF_TYPE, _) => {
@@ -112,10 +142,10 @@ impl Findings {
                     Some("Person" | "Agent" | "Group" | "Organization" | "PersonalProfileDocument")
                 );
             }
-            (predicate, _) if is_rss(predicate, "link") && object.len() <= URL_LIMIT => {
+            (predicate, _) if is_rss(predicate, "link") => {
                 self.has_rss_link = true;
-                if self.rss_links.len() < KEPT_LINKS {
-                    self.rss_links.push((subject(), object.to_owned()));
+                if let Some(link) = self.task(object, Role::Site) {
+                    self.rss_links.add_link(&Task { via: vec![subject().into()], ..link })?;
                 }
             }
             _ => {}
@@ -144,7 +174,7 @@ impl Sink for Findings {
         self.line.clear();
         push_quad(&mut self.line, &own);
         if self.entries.length() + self.line.len() as u64 > self.limit {
-            return Err(io::ErrorKind::QuotaExceeded.into());
+            return Err(io::Error::other(Overflow));
         }
         self.entries.write_all(&self.line)?;
         self.triples += 1;

@@ -13,6 +13,7 @@ mod findings;
 mod frontier;
 mod ledger;
 mod links;
+mod manners;
 mod reading;
 mod schedule;
 mod scope;
@@ -37,7 +38,7 @@ use crate::web::Fetcher;
 
 /// How far and how fast to crawl.
 #[derive(Clone)]
-pub struct Options {
+pub(crate) struct Options {
     /// How many links from the start are followed. Redirects do not count.
     pub depth: u32,
     /// How many documents are requested.
@@ -59,7 +60,7 @@ pub struct Options {
 /// Crawls from the URLs and blogroll files in `start`, and gives `sink` each document's triples in its own graph.
 ///
 /// `augmented` gets the blogroll, with an `rdfs:seeAlso` for each link to RDF on its weblogs.
-pub fn crawl(
+pub(crate) fn crawl(
     start: Sources,
     options: &Options,
     fetcher: &Fetcher,
@@ -68,10 +69,12 @@ pub fn crawl(
     report: &mut Report,
 ) -> io::Result<()> {
     let mut ledger = ledger::Ledger::new(options, sink, augmented.is_some(), report.fork());
+    let manners = manners::Manners::impose(fetcher, options.delay, report.fork());
     let outcome = start::read(start, options, fetcher, &mut ledger)
         .and_then(|()| options.state.as_deref().map_or(Ok(()), |folder| ledger.resume(folder)))
-        .and_then(|()| workers::run(&mut ledger, options, fetcher))
+        .and_then(|()| workers::run(&mut ledger, options, fetcher, &manners))
         .and_then(|()| ledger.finish(augmented));
     report.absorb(ledger.report);
+    report.absorb(manners.take_report());
     outcome
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::census::{Trait, Traits};
 use super::fate::{self, Fate};
-use super::findings::Findings;
+use super::findings::{Findings, Overflow};
 use super::links::{Genre, Links};
 use super::task::{Role, Task};
 use super::visit::Visit;
@@ -69,12 +69,13 @@ impl Reader {
                 }
                 fate
             }
-            Err(error) if error.kind() == io::ErrorKind::QuotaExceeded => {
+            Err(error) if error.get_ref().is_some_and(|error| error.is::<Overflow>()) => {
                 let message = format_args!("it gives over {} MiB of quads; none is used", FINDINGS_LIMIT >> 20);
                 return Ok(Visit::fruitless(task, Fate::new(&fate::FINDINGS_LIMIT, message)));
             }
             Err(error) => return Err(error),
         };
+        findings.note_limits(report);
         Ok(Visit { task, fate, traits, entries: findings.entries })
     }
 
@@ -100,14 +101,12 @@ impl Reader {
             let is_blogroll = task.role == Role::Start && findings.has_links && !findings.is_personal;
             let is_foaf = findings.has_foaf && !is_feed && !is_blogroll;
             traits.set(Trait::Foaf, is_foaf);
-            return Ok(Ok(if is_feed {
-                "RSS 1.0"
-            } else if is_foaf {
-                "FOAF"
-            } else {
-                "RDF"
-            }
-            .into()));
+            let genre = match (is_feed, is_foaf) {
+                (true, _) => "RSS 1.0",
+                (_, true) => "FOAF",
+                _ => "RDF",
+            };
+            return Ok(Ok(genre.into()));
         }
 
         let page = match document.page() {

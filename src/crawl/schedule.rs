@@ -1,4 +1,4 @@
-//! Politeness: one request to a host at a time, a pause after each, and robots.txt first.
+//! Which request comes next: one for a host that is free, and for its robots.txt first.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, VecDeque};
@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use url::Url;
 
 use super::fate::{self, Fate};
+use super::manners::{RULES_LIFETIME, Rules};
 use super::task::{Task, host_of};
 use crate::web::Robots;
 
@@ -15,15 +16,9 @@ const WINDOW: usize = 4096;
 /// When the hosts take more memory, the idle ones and all rules are forgotten.
 const HOST_MEMORY: usize = 8 << 20;
 const HOST_SIZE: usize = 2 << 10;
-/// RFC 9309, section 2.4.
-const RULES_LIFETIME: Duration = Duration::from_secs(24 * 3600);
-const LONGEST_CRAWL_DELAY: Duration = Duration::from_secs(60);
-
-/// What a site allows, or why it is left alone.
-pub(super) type Rules = Result<Robots, Fate>;
 
 pub(super) enum Errand {
-    /// Fetch the robots.txt at this URL.
+    /// Get the rules of the site that this URL is on.
     Robots(Url),
     Visit(Task),
 }
@@ -42,9 +37,9 @@ struct Host {
 }
 
 impl Host {
-    fn rules_for(&self, url: &Url) -> Option<&Rules> {
+    fn rules_for(&self, url: &Url) -> Option<&Result<Robots, Fate>> {
         let (rules, since) = self.rules[usize::from(url.scheme() == "https")].as_ref()?;
-        (since.elapsed() < RULES_LIFETIME).then_some(rules)
+        (since.elapsed() < RULES_LIFETIME).then_some(&**rules)
     }
 }
 
@@ -104,7 +99,7 @@ impl Schedule {
         let host = self.hosts.get_mut(&self.queue.pop()?.0.1)?;
         let errand = match host.cleared.pop_front() {
             Some(task) => Errand::Visit(task),
-            None => Errand::Robots(host.unchecked.first()?.url.join("/robots.txt").ok()?),
+            None => Errand::Robots(host.unchecked.first()?.url.clone()),
         };
         self.waiting -= usize::from(matches!(errand, Errand::Visit(_)));
         Some((errand, host.delay))
@@ -116,8 +111,8 @@ impl Schedule {
         let Some(host) = self.hosts.get_mut(name) else { return };
         let mut again = Vec::new();
         if let Some(rules) = rules {
-            if let Ok(robots) = &rules {
-                host.delay = host.delay.max(robots.delay.unwrap_or_default().min(LONGEST_CRAWL_DELAY));
+            if let Ok(robots) = &*rules {
+                host.delay = host.delay.max(robots.delay.unwrap_or_default());
                 self.growth += robots.size();
             }
             host.rules[usize::from(url.scheme() == "https")] = Some((rules, Instant::now()));
@@ -159,7 +154,7 @@ impl Schedule {
             let now = Instant::now();
             self.hosts.retain(|_, host| host.is_engaged || host.free_at > now);
             self.hosts.values_mut().flat_map(|host| &mut host.rules).for_each(|rules| {
-                rules.take_if(|(rules, _)| rules.as_ref().is_ok_and(|robots| robots.size() > HOST_SIZE));
+                rules.take_if(|(rules, _)| matches!(&**rules, Ok(robots) if robots.size() > HOST_SIZE));
             });
             self.growth = 0;
         }

@@ -2,14 +2,14 @@
 //!
 //! The user vouches for the hosts that these name.
 
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufReader, Read};
 
 use url::Url;
 
 use super::Options;
 use super::census::{Trait, Traits};
 use super::fate::{self, Fate};
-use super::findings::Findings;
+use super::findings::{Findings, URL_LIMIT};
 use super::ledger::Ledger;
 use super::reading::{Reader, SAMPLE, is_feed_or_outline};
 use super::task::{Role, Task};
@@ -80,6 +80,7 @@ fn read_file(
             reader.read_page(page, Role::Start, &mut findings, report).map(drop)
         })?;
     }
+    findings.note_limits(report);
     findings.entries.for_each(|entry| {
         if let Entry::Link(link) = entry {
             fetcher.name(&link.url);
@@ -96,17 +97,37 @@ fn read_file(
 /// A URL a line. Blank lines and those that start with `#` are passed over.
 fn read_list(stream: Stream, fetcher: &Fetcher, ledger: &mut Ledger<'_>) -> io::Result<()> {
     let text = BufReader::new(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(stream));
-    let mut number = 0;
-    for piece in text.split(b'\n') {
-        let Ok(piece) = piece.map_err(|error| ledger.report.note(&UNREADABLE, Position::Unknown, error)) else { break };
-        number += 1;
-        for line in String::from_utf8_lossy(&piece).split('\r').map(str::trim) {
-            match Url::parse(line).ok().filter(is_web_url) {
-                Some(url) => start_from(url, fetcher, ledger)?,
-                None if line.is_empty() || line.starts_with('#') => {}
-                None => ledger.report.note(&BAD_URL, Position::Line(number), format_args!("not an http URL: {line}")),
+    let (mut bytes, mut line, mut number) = (text.bytes(), Vec::new(), 1);
+    loop {
+        let byte = match bytes.next().transpose() {
+            Ok(byte) => byte,
+            Err(error) => {
+                ledger.report.note(&UNREADABLE, Position::Line(number), error);
+                return Ok(());
             }
+        };
+        match byte {
+            Some(b'\n' | b'\r') | None => read_url(&std::mem::take(&mut line), number, fetcher, ledger)?,
+            Some(byte) if line.len() <= URL_LIMIT => line.push(byte),
+            Some(_) => {}
+        }
+        number += u64::from(byte == Some(b'\n'));
+        if byte.is_none() {
+            return Ok(());
         }
     }
+}
+
+fn read_url(line: &[u8], number: u64, fetcher: &Fetcher, ledger: &mut Ledger<'_>) -> io::Result<()> {
+    let text = String::from_utf8_lossy(line);
+    let text = text.trim();
+    let message = match Url::parse(text).ok().filter(is_web_url) {
+        _ if text.starts_with('#') => return Ok(()),
+        _ if line.len() > URL_LIMIT => format!("crawl-url-limit: the line is longer than {URL_LIMIT} bytes"),
+        Some(url) => return start_from(url, fetcher, ledger),
+        None if text.is_empty() => return Ok(()),
+        None => format!("not an http URL: {text}"),
+    };
+    ledger.report.note(&BAD_URL, Position::Line(number), message);
     Ok(())
 }

@@ -8,6 +8,7 @@ use super::census::{Trait, Traits};
 use super::fate::{self, Fate};
 use super::task::Task;
 use crate::rdf::Line;
+use crate::spill::describe;
 
 /// A body or its findings wait in a file if they are larger.
 pub(super) const HELD_IN_MEMORY: usize = 256 << 10;
@@ -55,7 +56,7 @@ impl Entries {
 
     /// The lines from their start.
     pub fn bytes(&mut self) -> io::Result<impl BufRead> {
-        self.lines.rewind()?;
+        self.lines.rewind().map_err(describe)?;
         Ok(BufReader::new(self.lines.get_mut()))
     }
 
@@ -76,7 +77,7 @@ impl Entries {
 /// Takes lines of canonical N-Quads, or lines that [`Entries::bytes`] gave.
 impl Write for Entries {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.lines.write(bytes).inspect(|&count| self.length += count as u64)
+        self.lines.write(bytes).inspect(|&count| self.length += count as u64).map_err(describe)
     }
 
     fn flush(&mut self) -> io::Result<()> {

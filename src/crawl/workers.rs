@@ -1,6 +1,7 @@
 //! The threads of a crawl. Many wait for servers, and a few of them at a time parse.
 
 use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,6 +10,7 @@ use super::Options;
 use super::courier::{self, Fetched};
 use super::fate::{self, Fate};
 use super::ledger::Ledger;
+use super::manners::Manners;
 use super::reading::Reader;
 use super::schedule::{Errand, Schedule};
 use super::task::{Role, Task};
@@ -17,12 +19,14 @@ use crate::input::Download;
 use crate::report::Report;
 use crate::web::{Fetcher, is_web_url};
 
-pub(super) fn run(ledger: &mut Ledger<'_>, options: &Options, fetcher: &Fetcher) -> io::Result<()> {
+pub(super) fn run(ledger: &mut Ledger<'_>, options: &Options, fetcher: &Fetcher, manners: &Manners) -> io::Result<()> {
     let reports: Vec<_> = (0..options.connections.max(1)).map(|_| ledger.report.fork()).collect();
     let desk = Desk { ledger, options, schedule: Schedule::new(options.delay), under_way: 0, is_over: false };
     let readers = (0..options.jobs.max(1)).map(|_| Reader::new(&options.selection)).collect();
     let crew = Crew {
+        options,
         fetcher,
+        manners,
         desk: Mutex::new(desk),
         has_news: Condvar::new(),
         readers: Mutex::new(readers),
@@ -32,10 +36,7 @@ pub(super) fn run(ledger: &mut Ledger<'_>, options: &Options, fetcher: &Fetcher)
         let crew = &crew;
         let start = |mut report| scope.spawn(move || (crew.work(&mut report), report));
         let workers: Vec<_> = reports.into_iter().map(start).collect();
-        workers
-            .into_iter()
-            .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
+        workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
     });
     let mut desk = crew.desk();
     outcomes.into_iter().try_for_each(|(outcome, report)| outcome.map(|()| desk.ledger.report.absorb(report)))
@@ -102,7 +103,9 @@ impl Desk<'_, '_> {
 }
 
 struct Crew<'a, 's> {
+    options: &'a Options,
     fetcher: &'a Fetcher,
+    manners: &'a Manners,
     desk: Mutex<Desk<'a, 's>>,
     has_news: Condvar,
     readers: Mutex<Vec<Reader>>,
@@ -129,7 +132,7 @@ impl<'a, 's> Crew<'a, 's> {
         while let Some((errand, pause)) = self.next_errand()? {
             match errand {
                 Errand::Robots(url) => {
-                    let rules = courier::fetch_rules(self.fetcher, url.clone(), pause);
+                    let rules = self.manners.rules(self.fetcher, &url);
                     let mut desk = self.desk();
                     desk.schedule.release(&url, self.fetcher.uses_network(&url), Some(rules));
                     desk.under_way -= 1;
@@ -168,7 +171,8 @@ impl<'a, 's> Crew<'a, 's> {
     }
 
     fn visit(&self, task: Task, pause: Duration, report: &mut Report) -> io::Result<Visit> {
-        let fetched = Fetched::fetch(self.fetcher, &task, pause);
+        let fetched =
+            self.manners.in_turn(self.fetcher, &task.url, pause, || Fetched::fetch(self.fetcher, &task, pause))?;
         self.desk().schedule.release(&task.url, self.fetcher.uses_network(&task.url), fetched.new_rules());
         self.has_news.notify_one();
         match fetched {
@@ -182,16 +186,20 @@ impl<'a, 's> Crew<'a, 's> {
         let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
         let free = self.has_reader.wait_while(readers(), |readers| readers.is_empty());
         let mut reader = free.unwrap_or_else(PoisonError::into_inner).pop().expect("a reader was waited for");
-        // The reader goes back even after a panic, so that nobody waits for ever.
-        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match download.into_document() {
+        let read = || match download.into_document() {
             Ok(document) => {
                 report.meter().add(document.bytes.len());
-                reader.read(task, &document, report)
+                reader.read(task.clone(), &document, report)
             }
-            Err(error) => Ok(Visit::fruitless(task, error.into())),
-        }));
+            Err(error) => Ok(Visit::fruitless(task.clone(), error.into())),
+        };
+        let outcome = catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| {
+            reader = Reader::new(&self.options.selection);
+            let message = "this document was lost to a bug in Soupline; please report it";
+            Ok(Visit::fruitless(task, Fate::new(&fate::INTERNAL_ERROR, message)))
+        });
         readers().push(reader);
         self.has_reader.notify_one();
-        outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        outcome
     }
 }

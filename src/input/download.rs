@@ -1,11 +1,12 @@
 //! What a URL gave: its bytes with the codings undone, and what the server said of them.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek, Write};
 use std::path::Path;
 
 use url::Url;
 
 use super::{Body, Content, MediaType, PageFormat, PageHints, RawPage, Source, Stream, format_extension, http};
+use crate::spill;
 use crate::web::{self, Fetcher, Request, Response};
 
 /// What a server said of a document.
@@ -50,7 +51,7 @@ pub struct Download {
 
 impl Download {
     /// Waits for the first bytes if there are codings to undo.
-    pub fn new(response: Response) -> Result<Self, web::Error> {
+    pub(crate) fn new(response: Response) -> Result<Self, web::Error> {
         let Response { url, content_type, content_encoding, link, size_limit, body } = response;
         let mut body: Box<dyn Read + Send> = Box::new(Limited::new(body, size_limit));
         if !content_encoding.is_empty() {
@@ -65,7 +66,7 @@ impl Download {
     }
 
     /// Takes the whole body into memory. A compressed file is unpacked, under the same limit.
-    pub fn into_document(mut self) -> Result<Document, web::Error> {
+    pub(crate) fn into_document(mut self) -> Result<Document, web::Error> {
         let mut bytes = Vec::with_capacity(16 << 10);
         self.body.read_to_end(&mut bytes)?;
         if matches!(Content::of(&bytes), Content::Binary(_)) {
@@ -76,11 +77,19 @@ impl Download {
     }
 
     /// Takes the body aside, so that the connection is free and little memory is held until it is read.
-    pub fn spool(mut self, memory: usize) -> Result<Self, web::Error> {
-        let mut spool = tempfile::spooled_tempfile(memory);
-        io::copy(&mut self.body, &mut spool)?;
-        io::Seek::rewind(&mut spool)?;
-        Ok(Self { body: Box::new(spool), ..self })
+    /// The outer error is that of the temporary file.
+    pub(crate) fn spool(mut self, memory: usize) -> io::Result<Result<Self, web::Error>> {
+        let (mut spool, mut piece) = (tempfile::spooled_tempfile(memory), [0; 8 << 10]);
+        loop {
+            match self.body.read(&mut piece) {
+                Ok(0) => break,
+                Ok(count) => spool.write_all(&piece[..count]).map_err(spill::describe)?,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Ok(Err(error.into())),
+            }
+        }
+        spool.rewind().map_err(spill::describe)?;
+        Ok(Ok(Self { body: Box::new(spool), ..self }))
     }
 }
 
@@ -100,12 +109,12 @@ pub struct Document {
 
 impl Document {
     /// Fetches a document.
-    pub fn fetch(fetcher: &Fetcher, request: Request) -> Result<Self, web::Error> {
+    pub(crate) fn fetch(fetcher: &Fetcher, request: Request) -> Result<Self, web::Error> {
         Download::new(fetcher.get(request)?)?.into_document()
     }
 
     /// Reads the file at a `file:` URL.
-    pub fn of_file(url: &Url) -> Result<Self, web::Error> {
+    pub(crate) fn of_file(url: &Url) -> Result<Self, web::Error> {
         let bytes = std::fs::read(url.to_file_path().map_err(|()| web::Error::BadUrl(url.to_string()))?)?;
         Ok(Self { served: Served { url: url.clone(), media_type: MediaType::default(), link: String::new() }, bytes })
     }

@@ -22,7 +22,7 @@ use crate::web::Accept;
 type Work = dyn FnOnce(Pages, &mut (dyn Write + Send), &mut Report) -> io::Result<()> + Send;
 
 /// A page tool with its flags set.
-pub struct Conversion {
+pub(crate) struct Conversion {
     /// How to take the input apart.
     pub split: SplitOptions,
     /// How to report.

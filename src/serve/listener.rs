@@ -33,7 +33,7 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 const WORKER_STACK: usize = 16 << 20;
 
 /// A server that has its address, and is not answering yet.
-pub struct Server {
+pub(crate) struct Server {
     listener: TcpListener,
     signals: Signals,
     runtime: Runtime,

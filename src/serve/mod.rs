@@ -24,17 +24,17 @@ mod upload;
 
 use std::time::Duration;
 
-pub use filter::Conversion;
-pub use listener::Server;
-pub use sparql::QuerySettings;
-pub use summary::Reporting;
-pub use tool::Tool;
+pub(crate) use filter::Conversion;
+pub(crate) use listener::Server;
+pub(crate) use sparql::QuerySettings;
+pub(crate) use summary::Reporting;
+pub(crate) use tool::Tool;
 
 use crate::query::Dataset;
 use crate::web::{self, HostPattern};
 
 /// What a server offers, and to whom.
-pub struct Service {
+pub(crate) struct Service {
     /// The page tools. Each is served under its own name.
     pub filters: Vec<Tool<Conversion>>,
     /// The tool behind `/sparql`.
@@ -55,7 +55,7 @@ pub struct Service {
 
 /// What requests may take.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub(crate) struct Limits {
     /// The bytes in a request's body.
     pub body: usize,
     /// The time for sending a body, and again for the work.

@@ -19,7 +19,7 @@ const SHOWN_LIMIT: usize = 10;
 
 /// How a request wants its work reported.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Reporting {
+pub(crate) struct Reporting {
     /// Mend nothing.
     pub is_strict: bool,
     /// Give no counts or hints.

@@ -53,7 +53,7 @@ fn is_on(name: &str, value: &str) -> Result<bool, Failure> {
 type Build<T> = dyn Fn(&mut ArgMatches) -> Result<T, clap::Error> + Send + Sync;
 
 /// A tool whose flags a request may set, to give a `T`.
-pub struct Tool<T> {
+pub(crate) struct Tool<T> {
     name: String,
     /// Built once, because that takes longer than a small page does.
     command: Mutex<Command>,

@@ -7,7 +7,7 @@ use super::REDIRECT_LIMIT;
 
 /// Why a fetch failed.
 #[derive(Debug, thiserror::Error)]
-pub enum Error {
+pub(crate) enum Error {
     /// The URL cannot be requested.
     #[error("not a URL that can be fetched: {0}")]
     BadUrl(String),
@@ -52,7 +52,7 @@ impl Error {
     }
 
     /// Whether the same request may succeed in a moment.
-    pub(crate) fn is_passing(&self) -> bool {
+    pub(super) fn is_passing(&self) -> bool {
         matches!(self, Self::Status { status: 408 | 429 | 500 | 502..=504, .. } | Self::Broken(_))
     }
 }

@@ -17,7 +17,7 @@ use super::transport::Transport;
 use super::{Error, HostPattern, Mapping, Request, Response, Standing, Step, public_form};
 
 /// The most redirects that one fetch follows.
-pub const REDIRECT_LIMIT: usize = 10;
+pub(crate) const REDIRECT_LIMIT: usize = 10;
 const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 /// A server that asks for a longer pause is not tried again.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
@@ -85,9 +85,12 @@ impl Default for Options {
 }
 
 /// `soupline/VERSION (TOOL)`.
-pub fn user_agent(tool: &str) -> String {
+pub(crate) fn user_agent(tool: &str) -> String {
     format!("soupline/{} ({tool})", env!("CARGO_PKG_VERSION"))
 }
+
+/// Makes one request in place of [`Fetcher::step`].
+type Route = dyn Fn(&Fetcher, &Request) -> Result<Step, Error> + Send + Sync;
 
 /// Fetches documents. Clones share their connections and the hosts that the user named.
 #[derive(Clone)]
@@ -97,6 +100,7 @@ struct Shared {
     options: Options,
     guard: Arc<Guard>,
     transport: OnceLock<Transport>,
+    route: OnceLock<Box<Route>>,
     /// The final URLs of the documents that were asked for by name, percent-decoded as addresses may be mended.
     /// When the first set is full, it replaces the second.
     named_documents: Mutex<[HashSet<Vec<u8>>; 2]>,
@@ -115,7 +119,8 @@ impl Fetcher {
             options.mappings.clear();
         }
         let guard = Arc::new(Guard::new(options.allowed.clone()));
-        Self(Arc::new(Shared { options, guard, transport: OnceLock::new(), named_documents: Mutex::default() }))
+        let (transport, route, named_documents) = Default::default();
+        Self(Arc::new(Shared { options, guard, transport, route, named_documents }))
     }
 
     /// Makes this the process's [own](Self::installed) fetcher, unless it has one.
@@ -129,19 +134,19 @@ impl Fetcher {
     }
 
     /// Its settings.
-    pub fn options(&self) -> &Options {
+    pub(crate) fn options(&self) -> &Options {
         &self.0.options
     }
 
     /// Notes that the user named `url`, so that links may reach its host and port.
-    pub fn name(&self, url: &Url) {
+    pub(crate) fn name(&self, url: &Url) {
         if self.0.options.policy == Policy::User {
             self.0.guard.name(url);
         }
     }
 
     /// Whether a recent request by name has ended at this address.
-    pub fn is_named_document(&self, address: &str) -> bool {
+    pub(crate) fn is_named_document(&self, address: &str) -> bool {
         let key: Vec<_> = percent_decode_str(address).collect();
         self.named_documents().iter().any(|documents| documents.contains(&key))
     }
@@ -159,12 +164,26 @@ impl Fetcher {
     }
 
     /// Whether fetching `url` troubles a server.
-    pub fn uses_network(&self, url: &Url) -> bool {
+    pub(crate) fn uses_network(&self, url: &Url) -> bool {
         !self.0.options.offline && Mapping::find(&self.0.options.mappings, url).is_none()
     }
 
+    /// Has `route` make each request of [`Self::get`], unless another does already.
+    pub(crate) fn route_through(&self, route: Box<Route>) {
+        self.0.route.get_or_init(|| route);
+    }
+
     /// Fetches a document, following redirects.
-    pub fn get(&self, mut request: Request) -> Result<Response, Error> {
+    pub(crate) fn get(&self, request: Request) -> Result<Response, Error> {
+        self.follow(request, self.0.route.get().map_or(&Self::step, |route| route))
+    }
+
+    /// Like [`Self::get`], for a route's own use.
+    pub(crate) fn get_unrouted(&self, request: Request) -> Result<Response, Error> {
+        self.follow(request, &Self::step)
+    }
+
+    fn follow(&self, mut request: Request, step: &Route) -> Result<Response, Error> {
         if request.standing == Standing::Named {
             self.name(&request.url);
         }
@@ -172,7 +191,7 @@ impl Fetcher {
             if redirects > 0 && self.uses_network(&request.url) {
                 thread::sleep(request.pause);
             }
-            match self.step(&request)? {
+            match step(self, &request)? {
                 Step::Arrived(response) => {
                     if request.standing == Standing::Named {
                         self.remember_named(&response.url);
@@ -186,7 +205,7 @@ impl Fetcher {
     }
 
     /// Makes one request, again if need be. Only hosts that were [named](Self::name) may be private.
-    pub fn step(&self, request: &Request) -> Result<Step, Error> {
+    pub(crate) fn step(&self, request: &Request) -> Result<Step, Error> {
         let options = &self.0.options;
         let standing = if options.policy == Policy::User { request.standing } else { Standing::Linked };
         let request = &Request { standing, ..request.clone() };

@@ -39,17 +39,17 @@ pub struct HostPattern {
 
 impl HostPattern {
     /// The host and port of `url`.
-    pub fn of(url: &Url) -> Self {
+    pub(crate) fn of(url: &Url) -> Self {
         Self { host: url.host_str().unwrap_or_default().to_owned(), port: url.port_or_known_default() }
     }
 
     /// Whether this stands for every host.
-    pub fn is_any(&self) -> bool {
+    pub(crate) fn is_any(&self) -> bool {
         self.host == "*"
     }
 
     /// Whether `url` is on this host.
-    pub fn matches(&self, url: &Url) -> bool {
+    pub(crate) fn matches(&self, url: &Url) -> bool {
         self.covers(url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default())
     }
 

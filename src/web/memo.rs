@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-/// When the values take more memory, all are forgotten.
 const MEMORY: usize = 32 << 20;
 const ENTRY_SIZE: usize = 256;
 
@@ -12,11 +11,19 @@ pub(crate) struct Memo<V>(Mutex<Entries<V>>);
 struct Entries<V> {
     values: HashMap<String, Arc<OnceLock<V>>>,
     size: usize,
+    memory: usize,
 }
 
 impl<V> Default for Memo<V> {
     fn default() -> Self {
-        Self(Mutex::new(Entries { values: HashMap::new(), size: 0 }))
+        Self::new(MEMORY)
+    }
+}
+
+impl<V> Memo<V> {
+    /// When the values take more than `memory`, all are forgotten.
+    pub fn new(memory: usize) -> Self {
+        Self(Mutex::new(Entries { values: HashMap::new(), size: 0, memory }))
     }
 }
 
@@ -29,7 +36,7 @@ impl<V: Clone> Memo<V> {
             let (value, size) = make();
             let mut entries = entries();
             entries.size += size + key.len() + ENTRY_SIZE;
-            if entries.size > MEMORY {
+            if entries.size > entries.memory {
                 entries.values.retain(|other, _| other == key);
                 entries.size = size;
             }

@@ -8,7 +8,7 @@ use url::Url;
 
 /// Where a URL comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub(crate) enum Standing {
     /// The user named it. It may be on a private address, and may be a dump of any size.
     Named,
     /// A document or a stranger named it.
@@ -47,7 +47,7 @@ impl Accept {
 
 /// What to fetch.
 #[derive(Clone, Debug)]
-pub struct Request {
+pub(crate) struct Request {
     /// The URL. Its fragment is ignored.
     pub url: Url,
     /// Where it comes from.
@@ -71,7 +71,7 @@ impl Request {
 }
 
 /// A document that is on its way.
-pub struct Response {
+pub(crate) struct Response {
     /// The final URL, without credentials or fragment.
     pub url: Url,
     /// The value of `Content-Type`, or nothing.
@@ -87,7 +87,7 @@ pub struct Response {
 }
 
 /// What one request came to.
-pub enum Step {
+pub(crate) enum Step {
     /// The document.
     Arrived(Response),
     /// A redirect.
@@ -100,12 +100,12 @@ pub enum Step {
 }
 
 /// Whether the scheme is `http` or `https`.
-pub fn is_web_url(url: &Url) -> bool {
+pub(crate) fn is_web_url(url: &Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }
 
 /// The URL without its credentials and fragment, fit for output.
-pub fn public_form(url: &Url) -> Url {
+pub(crate) fn public_form(url: &Url) -> Url {
     let mut url = url.clone();
     url.set_fragment(None);
     // These fail only on a URL that cannot hold credentials.

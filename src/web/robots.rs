@@ -3,10 +3,11 @@
 use std::fmt::Write;
 use std::time::Duration;
 
+use memchr::{memmem, memrchr2};
 use url::Url;
 
 /// How much of a robots.txt is read; section 2.5 asks for at least 500 KiB.
-pub const ROBOTS_LIMIT: usize = 512 << 10;
+pub(crate) const ROBOTS_LIMIT: usize = 512 << 10;
 
 /// What one site asks of one crawler. The default allows everything.
 #[derive(Debug, Default)]
@@ -20,7 +21,10 @@ pub struct Robots {
 impl Robots {
     /// The rules of all groups that name one of `products`, or else of those for `*`.
     pub fn parse(bytes: &[u8], products: &[&str]) -> Self {
-        let text = encoding_rs::UTF_8.decode(&bytes[..bytes.len().min(ROBOTS_LIMIT)]).0;
+        // The start of a rule covers more than the whole of it.
+        let whole_lines = |start| memrchr2(b'\n', b'\r', start).unwrap_or(0);
+        let end = if bytes.len() > ROBOTS_LIMIT { whole_lines(&bytes[..=ROBOTS_LIMIT]) } else { bytes.len() };
+        let text = encoding_rs::UTF_8.decode(&bytes[..end]).0;
         let (mut own, mut general, mut is_named) = (Self::default(), Self::default(), false);
         let (mut in_own, mut in_general, mut has_rules) = (false, false, false);
         for line in text.split(['\n', '\r']) {
@@ -65,7 +69,7 @@ impl Robots {
     }
 
     /// About the bytes of memory that the rules take.
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.rules.iter().map(|(pattern, _)| pattern.len() + 48).sum()
     }
 }
@@ -94,7 +98,8 @@ fn matches(pattern: &str, path: &str) -> bool {
     let mut pieces = pattern.split('*');
     let Some(rest) = path.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
     let last = if is_anchored { pieces.next_back() } else { Some("") };
-    let rest = pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]));
+    let rest = pieces
+        .try_fold(rest, |rest, piece| Some(&rest[memmem::find(rest.as_bytes(), piece.as_bytes())? + piece.len()..]));
     rest.is_some_and(|rest| last.map_or(rest.is_empty(), |last| rest.ends_with(last)))
 }
 

@@ -11,7 +11,7 @@ use ureq::http::Uri;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
-use ureq::{Agent, BodyReader};
+use ureq::{Agent, BodyReader, Proxy};
 use url::Url;
 
 use super::guard::Guard;
@@ -89,6 +89,12 @@ impl Transport {
             return Ok(agent);
         }
         let proxy = proxy.map(|address| proxy::configure(address, route == Route::Pinned)).transpose()?;
+        let resolver = GuardedResolver { guard: self.guard.clone(), remembered: Mutex::default() };
+        let agent = self.new_agent(proxy, is_https, resolver)?;
+        Ok(slot.get_or_init(|| agent))
+    }
+
+    fn new_agent(&self, proxy: Option<Proxy>, is_https: bool, resolver: GuardedResolver) -> Result<Agent, Error> {
         let needs_tls = is_https || proxy.as_ref().is_some_and(|proxy| proxy.uri().scheme_str() == Some("https"));
         let timeout = Some(self.timeout);
         let config = Agent::config_builder()
@@ -106,8 +112,7 @@ impl Transport {
             .timeout_recv_response(timeout)
             .timeout_per_read(timeout)
             .timeout_per_write(timeout);
-        let resolver = GuardedResolver { guard: self.guard.clone(), remembered: Mutex::default() };
-        Ok(slot.get_or_init(|| Agent::with_parts(config.build(), DefaultConnector::new(), resolver)))
+        Ok(Agent::with_parts(config.build(), DefaultConnector::new(), resolver))
     }
 }
 
@@ -208,6 +213,9 @@ impl Read for Timed {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+    use std::net::TcpListener;
+
     use super::*;
 
     #[test]
@@ -225,6 +233,44 @@ mod tests {
         assert_eq!(resolve(proxy.uri()).unwrap(), "10.0.0.1:3128");
         for link in [proxy.uri().clone(), Uri::from_static("http://inner.example/")] {
             assert!(matches!(translate(resolve(&link).unwrap_err(), Duration::ZERO), Error::Refused(_)));
+        }
+    }
+
+    /// What a proxy on loopback hears of a request for a name of loopback, which it then turns down.
+    fn heard_by_proxy(scheme: &str, is_allowed: bool) -> (Error, Vec<u8>, u16) {
+        let [proxy, target] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let (address, port) = (proxy.local_addr().unwrap(), target.local_addr().unwrap().port());
+        let allowed = is_allowed.then(|| "inner.invalid".parse().unwrap());
+        let guard = Arc::new(Guard::new(allowed.into_iter().collect()));
+        let remembered = HashMap::from([("inner.invalid".into(), (Instant::now(), vec![address.ip()]))]);
+        let resolver = GuardedResolver { guard: guard.clone(), remembered: remembered.into() };
+        let pinned = proxy::configure(&format!("{scheme}://{address}"), true).unwrap();
+        let agent = Transport::new(guard, &Options::default()).new_agent(Some(pinned), false, resolver).unwrap();
+        let listener = std::thread::spawn(move || {
+            let (mut socket, mut heard) = (proxy.accept().unwrap().0, vec![0; 1024]);
+            let mut count = socket.read(&mut heard).unwrap();
+            if heard[0] == 5 {
+                socket.write_all(&[5, 0]).unwrap();
+                count = socket.read(&mut heard).unwrap();
+            }
+            let _ = socket.write_all(b"HTTP/1.1 403 Forbidden\r\n\r\n");
+            heard[..count].to_vec()
+        });
+        let error = agent.get(format!("http://inner.invalid:{port}/")).call().unwrap_err();
+        // Ends the wait of a proxy that nobody has called.
+        drop(std::net::TcpStream::connect(address));
+        (translate(error, Duration::ZERO), listener.join().unwrap(), port)
+    }
+
+    #[test]
+    fn a_proxy_is_given_the_address_that_was_checked_or_nothing() {
+        let (_, heard, port) = heard_by_proxy("http", true);
+        assert!(heard.starts_with(format!("CONNECT 127.0.0.1:{port} ").as_bytes()), "{}", heard.escape_ascii());
+        let (_, heard, port) = heard_by_proxy("socks5h", true);
+        assert_eq!(heard, [&[5, 1, 0, 1, 127, 0, 0, 1][..], &port.to_be_bytes()].concat());
+        for scheme in ["http", "socks4a", "socks5h"] {
+            let (error, heard, _) = heard_by_proxy(scheme, false);
+            assert!(matches!(error, Error::Refused(_)) && heard.is_empty(), "{scheme}: {error}");
         }
     }
 }

@@ -11,19 +11,19 @@ mod worker;
 
 use std::time::Duration;
 
-pub use processor::{Documents, Processor};
-pub use worker::{WORKER_FLAG, serve_if_worker};
+pub(crate) use processor::{Documents, Processor};
+pub(crate) use worker::{WORKER_FLAG, serve_if_worker};
 
 /// The address space of a worker.
 const MEMORY_LIMIT: u64 = 512 << 20;
 /// The longest result of one transformation.
 const OUTPUT_LIMIT: usize = 16 << 20;
 /// How long one transformation may compute, unless the caller says otherwise.
-pub const TIME_LIMIT: Duration = Duration::from_secs(10);
+pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 /// Why a transformation gave no result.
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Error {
+pub(crate) enum Error {
     /// The library is missing.
     #[error(
         "XSLT needs libxslt, which could not be loaded ({0}); install libxslt1.1 with apt, \

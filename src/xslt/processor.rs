@@ -20,13 +20,13 @@ const SIGNS_OF_NO_MEMORY: [&str; 5] =
 const SHOWN_REMARKS: usize = 3;
 
 /// Supplies the stylesheet, all that it imports, and all that it opens with `document()`.
-pub trait Documents {
+pub(crate) trait Documents {
     /// The XML at `url`, in UTF-8 and without a doctype, or `None` to refuse it.
     fn load(&mut self, url: &str) -> Option<Arc<[u8]>>;
 }
 
 /// Applies stylesheets, compiling each once. The worker starts with the first.
-pub struct Processor {
+pub(crate) struct Processor {
     time_limit: Duration,
     worker: Option<Worker>,
 }

@@ -13,7 +13,7 @@ use super::frame::{self, Tag};
 use super::libxslt::{Libxslt, Outside, alarm};
 
 /// The first argument of a worker. The second is its time limit in seconds.
-pub const WORKER_FLAG: &str = "--xslt-worker";
+pub(crate) const WORKER_FLAG: &str = "--xslt-worker";
 
 const BATCH: usize = 64 << 10;
 
@@ -25,7 +25,7 @@ thread_local! {
 /// Does a worker's job if this process was started as one. The caller must then exit.
 ///
 /// Any program that uses a [`Processor`](super::Processor) has to call this first.
-pub fn serve_if_worker(arguments: &[std::ffi::OsString]) -> Option<io::Result<()>> {
+pub(crate) fn serve_if_worker(arguments: &[std::ffi::OsString]) -> Option<io::Result<()>> {
     let [_, flag, seconds] = arguments else { return None };
     (flag == WORKER_FLAG).then(|| serve(seconds.to_string_lossy().parse().map_err(io::Error::other)?))
 }

@@ -4,7 +4,7 @@ use crate::server::{HTML, Reply, Server};
 use crate::support::Scratch;
 use crate::{assert_holds, run};
 
-fn page(context: &str) -> String {
+pub fn page(context: &str) -> String {
     format!(r#"<script type="application/ld+json">{{"@context": "{context}", "@id": "urn:s", "name": "Ada"}}</script>"#)
 }
 
@@ -36,4 +36,21 @@ fn a_context_is_never_a_local_file() {
         run("html2rdf", &["--fetch", "--report", &scratch.path("r"), &scratch.file("a.html", page("context.json"))]);
     assert_eq!(outcome.ok(), "");
     assert_holds(&std::fs::read_to_string(scratch.path("r")).unwrap(), "only http and https");
+}
+
+#[test]
+fn a_context_past_the_limit_is_not_loaded() {
+    let server = Server::new(|request| {
+        let context = r#"{"@context": {"name": "urn:name"}}"#;
+        let size: usize = request.path[1..].parse().unwrap();
+        Reply::ok("application/json", context.to_owned() + &" ".repeat(size - context.len()))
+    });
+    let scratch = Scratch::new();
+    let extract = |size: usize| {
+        let page = scratch.file("a.html", page(&server.url(&format!("/{size}"))));
+        run("html2rdf", &["--fetch", "--allow-host", &server.host(), "--report", &scratch.path("r"), &page]).ok()
+    };
+    assert_holds(&extract(2 << 20), "<urn:name>");
+    assert_eq!(extract((2 << 20) + 1), "");
+    assert_holds(&std::fs::read_to_string(scratch.path("r")).unwrap(), "context-size-limit");
 }

@@ -183,3 +183,44 @@ fn a_start_file_may_be_rdf_opml_or_a_list() {
     }
     assert_lost(scutter(&[&scratch.file("bad.txt", "no url\n")]), "bad.txt:1: not an http URL");
 }
+
+#[test]
+fn a_url_past_the_limit_is_noted_and_the_rest_goes_on() {
+    let long = "a".repeat(8 << 10);
+    let server = Server::of(&[("/", TURTLE, &format!("<> <{SEE_ALSO}> <{long}>, <short> ."))]);
+    let list = format!("{}\n{}", server.url(&format!("/{long}")), server.url("/"));
+    let outcome = scutter(&[&Scratch::new().file("urls.txt", list)]);
+    assert_holds(&outcome.stderr, "1 crawl-url-limit");
+    assert_lost(outcome, "urls.txt:1: crawl-url-limit");
+    assert_eq!(server.paths(), ["/robots.txt", "/", "/short"]);
+}
+
+#[test]
+fn a_channel_is_found_behind_any_number_of_items() {
+    let items: String = (0..10_001).map(|number| format!("<i{number}> :link '/item' .\n")).collect();
+    let feed = format!("@prefix : <http://purl.org/rss/1.0/> .\n{items}<> a :channel; :link '/site' .");
+    let server = Server::of(&[("/", TURTLE, &feed)]);
+    scutter(&[&server.url("/")]).ok();
+    assert_eq!(server.paths(), ["/robots.txt", "/", "/site"]);
+}
+
+#[test]
+fn trouble_with_tmpdir_is_not_blamed_on_a_server() {
+    let server =
+        Server::of(&[("/", TURTLE, &format!("<> <{SEE_ALSO}> <big> .")), ("/big", HTML, &" ".repeat(1 << 20))]);
+    let variables = [("TMPDIR", &*Scratch::new().path("missing"))];
+    let outcome = crate::run_with("scutter", &["--delay", "0", &server.url("/")], &variables);
+    assert_eq!(outcome.status, 2, "{}", outcome.stderr);
+    assert_holds(&outcome.stderr, "cannot use a temporary file");
+}
+
+#[test]
+#[ignore = "writes 256 MiB"]
+fn a_document_that_expands_past_the_limit_is_dropped() {
+    let objects = vec![":o"; 1000].join(",");
+    let bomb = format!("@prefix : <urn:{}> . :s :p {objects} .", "a".repeat(100_000));
+    let server = Server::of(&[("/", TURTLE, &format!("<> <{SEE_ALSO}> <bomb> .")), ("/bomb", TURTLE, &bomb)]);
+    let outcome = scutter(&[&server.url("/")]);
+    assert_holds(&outcome.stderr, "1 crawl-output-limit");
+    assert_eq!(outcome.ok().lines().count(), 1);
+}

@@ -49,6 +49,21 @@ fn neither_the_cache_nor_a_proxy_is_a_way_round() {
 }
 
 #[test]
+fn a_crawl_through_a_proxy_asks_it_for_no_private_port() {
+    let (inner, outer) = (inner_server(), inner_server());
+    let targets = [inner.url("/"), format!("http://localhost:{}/", inner.port)];
+    let proxy = Server::new(move |request| match request.path.rsplit('/').next() {
+        Some("") => Reply::ok(TURTLE, format!("<> <{}> <{}>, <hop> .", crate::crawl::SEE_ALSO, targets.join(">, <"))),
+        Some("hop") => Reply::redirect(&format!("{}other", targets[0])),
+        _ => Reply::status(404),
+    });
+    let outcome = run_with("scutter", &["--delay", "0", &outer.url("/")], &[("all_proxy", &proxy.url(""))]);
+    assert_holds(&outcome.stderr, "3 refused-address");
+    assert_eq!(proxy.paths(), ["/robots.txt", "/", "/hop"].map(|path| outer.url(path)));
+    assert!(inner.requests().is_empty() && outer.requests().is_empty());
+}
+
+#[test]
 fn credentials_stay_with_their_host() {
     let (inner, outer) = (inner_server(), redirector());
     let url = format!("http://ada:secret@{}/to?{}", outer.host(), inner.url("/"));

@@ -6,7 +6,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use crate::crawl::{SEE_ALSO, scutter, tree};
-use crate::server::{Reply, Server, TURTLE};
+use crate::server::{HTML, Reply, Server, TURTLE};
 use crate::{assert_holds, assert_lost, run};
 
 fn with_robots(robots: fn() -> Reply) -> Server {
@@ -87,4 +87,30 @@ fn a_host_that_asks_for_a_long_pause_is_left_alone() {
     });
     assert_holds(&scutter(&[&server.url("/")]).stderr, "1 http-error, 2 unreachable");
     assert_eq!(server.paths(), ["/robots.txt", "/", "/a"]);
+}
+
+#[test]
+fn what_a_page_needs_is_fetched_with_the_same_manners() {
+    let server = Server::new(|request| match &*request.path {
+        "/robots.txt" => Reply::ok("text/plain", "User-agent: *\nDisallow: /closed"),
+        "/" => Reply::ok(HTML, ["open", "closed", "hop"].map(crate::contexts::page).concat()),
+        "/hop" => Reply::redirect("/closed"),
+        _ => Reply::ok("application/json", r#"{"@context": {"name": "urn:name"}}"#),
+    });
+    assert_holds(&run("scutter", &["--fetch", "--delay", "0.1", &server.url("/")]).ok(), "<urn:name>");
+    assert_eq!(server.paths(), ["/robots.txt", "/", "/open", "/hop"]);
+    assert!(shortest_pause(&server) >= Duration::from_millis(100));
+}
+
+#[test]
+fn the_limits_of_a_robots_txt_name_themselves() {
+    // The limit falls in the last rule, after its slash.
+    let server = with_robots(|| {
+        let (start, last) = ("User-agent: *\nDisallow: /2\n", "\nDisallow: /");
+        Reply::ok("text/plain", format!("{start}{}{last}3\n", "#".repeat((512 << 10) - start.len() - last.len())))
+    });
+    assert_holds(&scutter(&[&server.url("/1")]).stderr, "1 robots-size-limit");
+    assert_eq!(server.paths(), ["/robots.txt", "/1", "/3", "/6", "/7"]);
+    let server = with_robots(|| Reply::ok("text/plain", "User-agent: *\nCrawl-delay: 61\nDisallow: /"));
+    assert_holds(&scutter(&[&server.url("/1")]).stderr, "1 crawl-delay-limit");
 }

@@ -30,7 +30,7 @@ const DIRECT: &str = "application/sparql-query";
 const NO_UPDATES: &str = "this service answers queries, and makes no updates";
 
 /// The query tool with its flags set.
-pub struct QuerySettings {
+pub(crate) struct QuerySettings {
     /// How to parse the query.
     pub parse: ParseOptions,
     /// How to read data. What is read is up to the server.
