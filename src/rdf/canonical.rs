@@ -6,7 +6,7 @@ use crate::scan::{self, Block};
 
 /// Appends a term.
 #[inline]
-pub fn push_term(out: &mut Vec<u8>, term: Term<'_>) {
+pub(crate) fn push_term(out: &mut Vec<u8>, term: Term<'_>) {
     match term {
         Term::Iri(iri) => push_iri(out, iri),
         Term::Blank(label) => {
@@ -24,14 +24,27 @@ pub fn push_term(out: &mut Vec<u8>, term: Term<'_>) {
 
 /// Appends a line of N-Quads, or of N-Triples if the quad is in the default graph.
 #[inline]
-pub fn push_quad(out: &mut Vec<u8>, quad: &Quad<'_>) {
+pub(crate) fn push_quad(out: &mut Vec<u8>, quad: &Quad<'_>) {
     push_line_start(out, quad);
     push_term(out, quad.object);
     push_line_end(out, quad.graph);
 }
 
+/// Like [`push_quad`], but keeps a datatype that needs a language, so that the line is found to be bad.
+pub(super) fn push_quad_as_read(out: &mut Vec<u8>, quad: &Quad<'_>) {
+    push_line_start(out, quad);
+    push_term(out, quad.object);
+    if let Term::Literal(Literal { annotation: Annotation::Datatype(datatype), .. }) = quad.object
+        && needs_language(datatype)
+    {
+        out.extend_from_slice(b"^^");
+        push_iri(out, datatype);
+    }
+    push_line_end(out, quad.graph);
+}
+
 /// Reads one term that is known to be canonical. `scratch` is used if it has escapes.
-pub fn parse_term<'a>(text: &'a str, scratch: &'a mut String) -> Term<'a> {
+pub(crate) fn parse_term<'a>(text: &'a str, scratch: &'a mut String) -> Term<'a> {
     if !text.starts_with('"') {
         return parse_resource(text);
     }
@@ -46,11 +59,12 @@ pub fn parse_term<'a>(text: &'a str, scratch: &'a mut String) -> Term<'a> {
 
 /// Reads a canonical IRI or blank node.
 #[inline]
-pub fn parse_resource(text: &str) -> Term<'_> {
+pub(crate) fn parse_resource(text: &str) -> Term<'_> {
     text.strip_prefix("_:").map_or_else(|| Term::Iri(&text[1..text.len() - 1]), Term::Blank)
 }
 
-fn unescape<'a>(mut text: &'a str, scratch: &'a mut String) -> &'a str {
+/// The lexical form that `text` spells, which is in `scratch` if it has escapes.
+pub(crate) fn unescape<'a>(mut text: &'a str, scratch: &'a mut String) -> &'a str {
     if !text.contains('\\') {
         return text;
     }
@@ -135,7 +149,7 @@ pub(super) fn written_annotation(annotation: Annotation<'_>) -> Annotation<'_> {
 
 /// Whether `datatype` is `rdf:langString` or RDF 1.2's `rdf:dirLangString`.
 #[inline]
-pub(super) fn needs_language(datatype: &str) -> bool {
+pub(crate) fn needs_language(datatype: &str) -> bool {
     datatype == super::vocabulary::RDF_LANG_STRING
         || datatype == "http://www.w3.org/1999/02/22-rdf-syntax-ns#dirLangString"
 }

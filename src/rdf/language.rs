@@ -5,16 +5,16 @@ use oxilangtag::LanguageTag;
 use crate::report::{Class, Kind, Locate, Report};
 
 /// A tag such as `en_US`, whose meaning is plain.
-pub static MENDED_LANGUAGE: Kind = Kind::new(Class::Repair, "malformed-language-tag");
+pub(crate) static MENDED_LANGUAGE: Kind = Kind::new(Class::Repair, "malformed-language-tag");
 /// A tag that could not be mended. Its literal stays, as a plain string.
-pub static INVALID_LANGUAGE: Kind = Kind::new(Class::Drop, "invalid-language-tag");
+pub(crate) static INVALID_LANGUAGE: Kind = Kind::new(Class::Drop, "invalid-language-tag");
 
 /// Mending looks no further into a tag than this.
 const MENDED_LENGTH: usize = 64;
 
 /// Whether `tag` is well-formed, in any letter case.
 #[inline]
-pub fn is_valid(tag: &str) -> bool {
+pub(crate) fn is_valid(tag: &str) -> bool {
     match tag.as_bytes() {
         [b'a'..=b'z', b'a'..=b'z'] => true,
         [b'a'..=b'z', b'a'..=b'z', b'-', a, b] => a.is_ascii_alphabetic() && b.is_ascii_alphabetic(),
@@ -24,7 +24,12 @@ pub fn is_valid(tag: &str) -> bool {
 
 /// `tag`, mended if need be. Repairs and failures are reported; an empty tag is no language and no mistake.
 #[inline]
-pub fn checked<'a>(tag: &'a str, buffer: &'a mut String, at: impl Locate, report: &mut Report) -> Option<&'a str> {
+pub(crate) fn checked<'a>(
+    tag: &'a str,
+    buffer: &'a mut String,
+    at: impl Locate,
+    report: &mut Report,
+) -> Option<&'a str> {
     if tag.is_empty() || is_valid(tag) {
         return Some(tag).filter(|tag| !tag.is_empty());
     }
@@ -43,7 +48,7 @@ pub fn checked<'a>(tag: &'a str, buffer: &'a mut String, at: impl Locate, report
 
 /// The longest well-formed start of `tag`, with hyphens for underscores: `en-US` for `en_US.UTF-8`.
 #[cold]
-pub fn mend(tag: &str) -> Option<String> {
+pub(crate) fn mend(tag: &str) -> Option<String> {
     let characters = tag.trim_start().chars().map(|c| if c == '_' { '-' } else { c }).take(MENDED_LENGTH);
     let mut mended: String = characters.take_while(|&c| c.is_alphanumeric() || c == '-').collect();
     while !is_valid(&mended) {

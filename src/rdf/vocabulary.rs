@@ -42,6 +42,8 @@ pub const XSD_INTEGER: &str = "http://www.w3.org/2001/XMLSchema#integer";
 
 /// The namespace of `rdf:`
 pub const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+/// The namespace of `xsd:`
+pub const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 /// `owl:sameAs`
 pub const OWL_SAME_AS: &str = "http://www.w3.org/2002/07/owl#sameAs";
 

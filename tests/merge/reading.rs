@@ -7,7 +7,7 @@ use soupline::input::Stream;
 use soupline::rdf::{Format, ReadOptions, Reader, Writer};
 use soupline::report::Report;
 
-use crate::support::Scratch;
+use crate::support::{Scratch, run_measured};
 use crate::{ntmerge, random_lines, rdf};
 
 const GOOD: &str = "<http://e/s> <http://e/p> \"é\" .\n";
@@ -146,6 +146,86 @@ fn repair_mends_iris_tags_and_escapes() {
         rdf::assert_graph(&outcome.ok(), expected);
     }
     assert_eq!(ntmerge(&["--repair"], "<x:s> <x:p> \"a \"b\" c\" .").ok(), "<x:s> <x:p> \"a \\\"b\\\" c\" .\n");
+}
+
+#[test]
+fn every_spelling_of_turtle_reads_the_same_with_a_collection_after_it() {
+    let objects = r#"1, -1.50, +1e0, 1.e1, .5, true, :true, a:, 'it"s', "\u00E9\'\t"@EN-gb, '''a''b
+        "c"''', ""^^x:string, "1"^^<t>, <../r>, <\u0061>, _:b.c, :a%20b, :é·, :a\-b, [], [ a :C ; :q [ :r 1 ] ;; ] # .
+        "#;
+    let prefixes =
+        "@base <http://e/a/b> . PREFIX : <http://e/> PREFIX a: <x:a> PREFIX x: <http://www.w3.org/2001/XMLSchema#>";
+    for object in objects.split(", ") {
+        let [plain, listed] = ["", "; :list ()"].map(|end| format!("{prefixes} [ :p {object} ] a:p {object} {end} ."));
+        for turtle in [plain, listed] {
+            rdf::assert_graph(&ntmerge(&["--no-sort", "--from", "ttl"], &turtle).ok(), &turtle);
+        }
+    }
+}
+
+#[test]
+fn empty_brackets_may_hold_a_comment() {
+    rdf::assert_graph(&ntmerge(&["--from", "ttl"], "<x:s> <x:p> [ # none\n] .").ok(), "<x:s> <x:p> [] .");
+}
+
+#[test]
+fn a_language_string_without_a_language_is_a_mistake_in_every_format() {
+    let datatype = "http://www.w3.org/1999/02/22-rdf-syntax-ns#langString";
+    let line = format!("<http://e/s> <http://e/p> \"é\"^^<{datatype}> .");
+    let description =
+        xml(&format!("<rdf:Description rdf:about='http://e/s'><p rdf:datatype='{datatype}'>é</p></rdf:Description>"));
+    for (format, input) in [("nt", &line), ("ttl", &line), ("rdfxml", &description)] {
+        let outcome = ntmerge(&["--from", format], input);
+        assert_eq!((outcome.status, outcome.text()), (1, ""), "{format}");
+        assert_eq!(ntmerge(&["--from", format, "--repair"], input).ok(), GOOD);
+    }
+}
+
+#[test]
+fn turtle_past_a_limit_costs_its_statement() {
+    let nested = |depth| format!("<x:s> <x:p> {}1{} .", "[ <x:p> ".repeat(depth), "]".repeat(depth));
+    let prefixes = |count| (0..count).map(|n| format!("@prefix p{n}: <x:> .")).collect::<String>();
+    let bases = |count| format!("@base <x:/> . {}", "@base <0123456/> .".repeat(count));
+    for (below, past, limit) in [
+        (nested(128), nested(129), "nesting-limit"),
+        (prefixes(4096), prefixes(4097), "prefix-limit"),
+        (bases(1023), bases(1024), "prefix-limit"),
+    ] {
+        let read = |start| ntmerge(&["--from", "ttl"], format!("{start}\n{GOOD}"));
+        assert!(read(below).ok().contains(GOOD));
+        let outcome = read(past);
+        assert_eq!((outcome.status, outcome.text()), (1, GOOD));
+        assert!(outcome.stderr.contains(&format!("lost: 1 {limit}")), "{}", outcome.stderr);
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn rdfxml_keeps_to_its_limits() {
+    let long = "a".repeat(100_000);
+    let chain =
+        format!("<A xml:base='x:/{long}/'>{}{}</A>", "<p><A rdf:about='b'>".repeat(1000), "</A></p>".repeat(1000));
+    let properties: String = (0..1000).map(|n| format!(" e:p{n}='1'")).collect();
+    for (content, status, note) in
+        [(chain, 1, "1 nesting-limit"), (format!("<A rdf:about='x:{long}'{properties}/>"), 0, "")]
+    {
+        let write = |out: &mut dyn io::Write| _ = out.write_all(xml(&content).as_bytes());
+        let measured = run_measured("ntmerge", &["--check", "-j1"], write);
+        assert!(measured.status == status && measured.stderr.contains(note), "{}", measured.stderr);
+        assert!(measured.peak_mib < 64, "{} MiB", measured.peak_mib);
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn too_many_rdf_ids_to_check_are_reported() {
+    let read = |count| {
+        let nodes: String = (0..count).map(|n| format!("<A rdf:ID='i{n}'/>")).collect();
+        ntmerge(&["--check", "--base", "http://e/"], xml(&nodes))
+    };
+    assert!(!read(200_000).stderr.contains("rdf-id-limit"));
+    let outcome = read(200_100);
+    assert!(outcome.status == 0 && outcome.stderr.contains("1 rdf-id-limit"), "{}", outcome.stderr);
 }
 
 /// Gives a few bytes at a time.

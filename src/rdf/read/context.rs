@@ -1,27 +1,67 @@
 //! What the meaning of a Turtle or TriG statement depends on: base, prefixes and graph.
 
-use std::collections::BTreeMap;
 use std::fmt::Write as _;
+use std::io;
 use std::sync::Arc;
 
+use foldhash::{HashMap, HashSet};
 use oxiri::Iri;
 use rio_api::model::Subject;
-use rio_api::parser::TriplesParser;
+use rio_api::parser::{ParseError, TriplesParser};
 use rio_turtle::{TurtleError, TurtleParser};
 
+use super::NESTING_LIMIT;
 use super::mend::mend_statement;
 use super::statements::Piece;
 use super::tokens::Repairs;
 use crate::iri::Base;
+use crate::report::{Class, Kind};
 
-/// Each block, and each statement after a bad one, starts by declaring all prefixes again.
-const PREFIX_LIMIT: usize = 4096;
-const PREFIX_BYTES_LIMIT: usize = 1 << 20;
+static PREFIX_LIMIT: Kind = Kind::new(Class::Loss, "prefix-limit");
+
+const MOST_PREFIXES: usize = 4096;
+const MOST_PREFIX_BYTES: usize = 1 << 20;
+/// Each relative `@base` can add to the one before.
+const LONGEST_BASE: usize = 8 << 10;
+/// The longest number or language tag that may run into a prefix with no space between them.
+const LONGEST_LEAD: usize = 64;
+
+/// Why a statement was given up.
+pub(super) enum Failure {
+    /// A mistake, so many lines into the statement.
+    Syntax(u64, String),
+    Limit(&'static Kind, String),
+    Output(io::Error),
+}
+
+impl Failure {
+    pub(super) fn mistake(message: &str) -> Self {
+        Self::Syntax(0, message.to_owned())
+    }
+}
+
+impl From<TurtleError> for Failure {
+    fn from(error: TurtleError) -> Self {
+        let message = error.to_string();
+        // The position in the message is not one in the input.
+        let message = match message.rsplit_once(" on line ").map_or(&*message, |(message, _)| message) {
+            "premature end of file" => "the statement is not complete".to_owned(),
+            message if message.ends_with("No scheme found in an absolute IRI") => {
+                format!("{message}; --base names a base")
+            }
+            message if message.contains("nested constructions") => {
+                return Self::Limit(&NESTING_LIMIT, "brackets are nested too deep".to_owned());
+            }
+            message => message.to_owned(),
+        };
+        Self::Syntax(error.textual_position().map_or(0, |at| at.line_number().saturating_sub(1)), message)
+    }
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Context {
     pub base: Option<Iri<String>>,
-    prefixes: BTreeMap<String, String>,
+    prefixes: Arc<HashMap<String, String>>,
     prefix_bytes: usize,
     /// The text that opened the current graph, and its number among the pieces.
     pub graph: Option<(Arc<[u8]>, u64)>,
@@ -32,13 +72,27 @@ impl Context {
         Self { base: base.map(|base| Iri::parse_unchecked(base.as_str().to_owned())), ..Self::default() }
     }
 
-    /// The declarations of all prefixes, on one line, and how many they are.
-    pub(super) fn declarations(&self) -> (String, usize) {
-        let mut text = String::new();
-        for (prefix, namespace) in &self.prefixes {
-            let _ = write!(text, "@prefix {prefix}: <{namespace}> . ");
+    #[inline]
+    pub(super) fn namespace(&self, prefix: &str) -> Option<&str> {
+        self.prefixes.get(prefix).map(String::as_str)
+    }
+
+    /// The declarations of the prefixes that `statement` may use, on one line.
+    pub(super) fn declarations(&self, statement: &[u8]) -> String {
+        let (mut text, mut declared) = (String::new(), HashSet::default());
+        let is_in_prefix = |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"_-.".contains(byte);
+        for colon in memchr::memchr_iter(b':', statement) {
+            let word = colon - statement[..colon].iter().rev().take_while(is_in_prefix).count();
+            for start in (word..=colon).take(LONGEST_LEAD) {
+                if let Ok(prefix) = str::from_utf8(&statement[start..colon])
+                    && let Some(namespace) = self.namespace(prefix)
+                    && declared.insert(prefix)
+                {
+                    let _ = write!(text, "@prefix {prefix}: <{namespace}> . ");
+                }
+            }
         }
-        (text, self.prefixes.len())
+        text
     }
 
     /// Moves past a piece that is not triples, or says why it cannot stand here.
@@ -48,58 +102,48 @@ impl Context {
         text: &[u8],
         number: u64,
         repairs: &mut Repairs,
-    ) -> Result<(), String> {
+    ) -> Result<(), Failure> {
         match (piece, &self.graph) {
-            (Piece::GraphEnd, _) => self.graph.take().map(drop).ok_or_else(|| "no graph is open".to_owned()),
+            (Piece::GraphEnd, _) => self.graph.take().map(drop).ok_or_else(|| Failure::mistake("no graph is open")),
             (Piece::GraphStart, _) => match self.graph.replace((text.into(), number)) {
-                Some(_) => Err("the graph before this one is not closed".to_owned()),
+                Some(_) => Err(Failure::mistake("the graph before this one is not closed")),
                 None => Ok(()),
             },
-            (_, Some(_)) => Err("a directive cannot stand inside a graph".to_owned()),
+            (_, Some(_)) => Err(Failure::mistake("a directive cannot stand inside a graph")),
             (_, None) => {
-                self.declare(text).or_else(|message| self.declare(&mend_statement(text, repairs).ok_or(message)?))
+                self.declare(text).or_else(|failure| self.declare(&mend_statement(text, repairs).ok_or(failure)?))
             }
         }
     }
 
-    fn declare(&mut self, directive: &[u8]) -> Result<(), String> {
+    fn declare(&mut self, directive: &[u8]) -> Result<(), Failure> {
         // The parser shows its base only by resolving against it.
         let is_base = directive.iter().find(|&&byte| byte != b'@').is_some_and(|byte| byte.eq_ignore_ascii_case(&b'b'));
         let text = [directive, if is_base { b" <> <> <> ." } else { b"" }].concat();
         let (mut parser, mut base) = (TurtleParser::new(&text[..], self.base.clone()), None);
-        let parsed = parser.parse_all::<TurtleError>(&mut |triple| {
+        parser.parse_all::<Failure>(&mut |triple| {
             if let Subject::NamedNode(node) = triple.subject {
                 base.get_or_insert_with(|| Iri::parse_unchecked(node.iri.to_owned()));
             }
             Ok(())
-        });
-        parsed.map_err(|error| describe(&error))?;
+        })?;
         if is_base {
-            self.base = base;
+            // A base that is refused leaves none, lest later IRIs be resolved against the wrong one.
+            self.base = base.filter(|base| base.len() <= LONGEST_BASE);
+            let refusal = || Failure::Limit(&PREFIX_LIMIT, format!("the base is longer than {LONGEST_BASE} bytes"));
+            return self.base.as_ref().map(drop).ok_or_else(refusal);
         }
         for (prefix, namespace) in parser.prefixes() {
-            let replaced = self.prefixes.remove(prefix).map_or(0, |old| prefix.len() + old.len());
-            self.prefix_bytes -= replaced;
+            let prefixes = Arc::make_mut(&mut self.prefixes);
+            self.prefix_bytes -= prefixes.remove(prefix).map_or(0, |old| prefix.len() + old.len());
             let size = prefix.len() + namespace.len();
-            if self.prefixes.len() == PREFIX_LIMIT || self.prefix_bytes + size > PREFIX_BYTES_LIMIT {
-                return Err(format!(
-                    "prefix-limit: more than {PREFIX_LIMIT} prefixes, or {PREFIX_BYTES_LIMIT} bytes of them"
-                ));
+            if prefixes.len() == MOST_PREFIXES || self.prefix_bytes + size > MOST_PREFIX_BYTES {
+                let message = format!("more than {MOST_PREFIXES} prefixes, or {MOST_PREFIX_BYTES} bytes of them");
+                return Err(Failure::Limit(&PREFIX_LIMIT, message));
             }
             self.prefix_bytes += size;
-            self.prefixes.insert(prefix.clone(), namespace.clone());
+            prefixes.insert(prefix.clone(), namespace.clone());
         }
         Ok(())
-    }
-}
-
-/// The parser's message without its position, which is not one in the input.
-pub(super) fn describe(error: &TurtleError) -> String {
-    let message = error.to_string();
-    match message.rsplit_once(" on line ").map_or(&*message, |(message, _)| message) {
-        "premature end of file" => "the statement is not complete".to_owned(),
-        message if message.ends_with("No scheme found in an absolute IRI") => format!("{message}; --base names a base"),
-        message if message.contains("nested constructions") => "nesting-limit: brackets are nested too deep".to_owned(),
-        message => message.to_owned(),
     }
 }

@@ -13,7 +13,7 @@ use crate::report::Report;
 
 impl Reader {
     /// Gives the quads of `document` to `sink`, with repairs. Returns false, and notes nothing, if it is not RDF.
-    pub fn read_document(document: &Document, sink: &mut dyn Sink, report: &mut Report) -> io::Result<bool> {
+    pub(crate) fn read_document(document: &Document, sink: &mut dyn Sink, report: &mut Report) -> io::Result<bool> {
         let (source, mut stream) = document.open();
         let format = match recognise(&source, &mut stream) {
             Verdict::Format(format) => Some(format),

@@ -6,6 +6,8 @@
 mod context;
 mod delivery;
 mod document;
+mod expander;
+mod labels;
 mod line;
 mod mend;
 mod ntriples;
@@ -23,18 +25,16 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 
-pub use line::Line;
-pub use parallel::{LineSink, NextReader, read_parallel};
-pub use recognise::is_rdf;
-pub use text::MakeRoom;
-pub use tokens::MENDED_ESCAPE;
+pub(crate) use line::Line;
+pub(crate) use parallel::{LineSink, NextReader, read_parallel};
+pub(crate) use recognise::is_rdf;
 
 use self::context::Context;
 use self::delivery::{Delivery, Input};
 use self::recognise::{Guess, Verdict, judge, recognise};
 use self::relay::{Relay, Stop};
 use self::statements::Piece;
-use self::text::{Chunk, Text};
+use self::text::{Chunk, MakeRoom, Text};
 use self::tokens::Repairs;
 use super::{Format, Sink};
 use crate::input::{Served, Source, Sources, Stream};
@@ -42,11 +42,14 @@ use crate::iri::Base;
 use crate::report::{Class, Kind, Position, Report};
 
 /// A line or statement that breaks its format's rules.
-pub static BAD_LINE: Kind = Kind::new(Class::Loss, "bad-line");
+static BAD_LINE: Kind = Kind::new(Class::Loss, "bad-line");
 /// A bad line that is kept with the rejects.
-pub static REJECTED_LINE: Kind = Kind::new(Class::Drop, "rejected-line");
+pub(crate) static REJECTED_LINE: Kind = Kind::new(Class::Drop, "rejected-line");
 /// A line or statement that is too long for the memory budget.
-pub static LINE_LIMIT: Kind = Kind::new(Class::Loss, "line-limit");
+pub(crate) static LINE_LIMIT: Kind = Kind::new(Class::Loss, "line-limit");
+
+/// A statement or an element that is nested too deep.
+static NESTING_LIMIT: Kind = Kind::new(Class::Loss, "nesting-limit");
 
 /// Where bad lines are kept.
 pub type Rejects = Arc<Mutex<dyn Write + Send>>;
@@ -119,7 +122,7 @@ impl Reader {
     }
 
     /// Like [`Self::new`], with the format and base of `source`. An input that is not RDF is refused by name.
-    pub fn open(
+    pub(crate) fn open(
         source: &Source,
         mut stream: Stream,
         scope: Option<u64>,
@@ -182,7 +185,7 @@ impl Reader {
     }
 
     /// What reports call this input.
-    pub fn name(&self) -> &Arc<str> {
+    pub(crate) fn name(&self) -> &Arc<str> {
         &self.input.name
     }
 
@@ -202,7 +205,12 @@ impl Reader {
     }
 
     /// Fills `block` with what comes next, or returns false at the end. Errors are those of `room`.
-    pub fn next_block(&mut self, block: &mut Block, room: MakeRoom<'_>, report: &mut Report) -> io::Result<bool> {
+    pub(crate) fn next_block(
+        &mut self,
+        block: &mut Block,
+        room: MakeRoom<'_>,
+        report: &mut Report,
+    ) -> io::Result<bool> {
         block.pieces.clear();
         block.context = None;
         block.input = Some(self.input.clone());
@@ -279,7 +287,7 @@ fn refuse(source: &Source, what: &str, report: &mut Report) -> Option<Reader> {
 }
 
 /// The readers of all `sources` that are RDF. Several inputs get a scope each, unless `keep_labels` is set.
-pub fn readers(
+pub(crate) fn readers(
     mut sources: Sources,
     keep_labels: bool,
     options: &ReadOptions,
@@ -299,7 +307,7 @@ pub fn readers(
 
 /// A part of an input that can be read by itself: about 256 KiB, or one longer line or statement.
 #[derive(Default)]
-pub struct Block {
+pub(crate) struct Block {
     input: Option<Arc<Input>>,
     chunk: Chunk,
     /// For Turtle and TriG: the pieces, their context, and the number of the first.
@@ -311,7 +319,11 @@ pub struct Block {
 
 impl Block {
     /// Gives each good line to `take`, and reports the bad ones. Call [`Self::finish`] next.
-    pub fn read(&mut self, report: &mut Report, take: &mut dyn FnMut(&Line<'_>) -> io::Result<()>) -> io::Result<()> {
+    pub(crate) fn read(
+        &mut self,
+        report: &mut Report,
+        take: &mut dyn FnMut(&Line<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
         let Some(input) = self.input.take() else { return Ok(()) };
         report.origin.source = input.name.clone();
         let rejects = self.rejects.as_ref().map(|_| &mut self.rejected);
@@ -328,7 +340,7 @@ impl Block {
     }
 
     /// Writes out the lines that were rejected, and gives back the memory that a long line took.
-    pub fn finish(&mut self) -> io::Result<()> {
+    pub(crate) fn finish(&mut self) -> io::Result<()> {
         self.chunk.clear();
         let Some(rejects) = self.rejects.as_ref().filter(|_| self.has_rejects()) else { return Ok(()) };
         rejects.lock().unwrap_or_else(PoisonError::into_inner).write_all(&std::mem::take(&mut self.rejected))

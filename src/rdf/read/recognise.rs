@@ -27,7 +27,7 @@ pub(super) enum Verdict {
 }
 
 /// Whether the input is RDF rather than a page or anything else. Nothing is consumed.
-pub fn is_rdf(source: &Source, stream: &mut Stream) -> bool {
+pub(crate) fn is_rdf(source: &Source, stream: &mut Stream) -> bool {
     matches!(recognise(source, stream), Verdict::Format(_) | Verdict::Statements)
 }
 

@@ -16,7 +16,7 @@ pub(super) const BLOCK_SIZE: usize = 256 << 10;
 const PIECES_LIMIT: usize = 8192;
 
 /// Is told, before a block grows past its usual size, how much memory handling it may take.
-pub type MakeRoom<'a> = &'a mut dyn FnMut(usize) -> io::Result<()>;
+pub(crate) type MakeRoom<'a> = &'a mut dyn FnMut(usize) -> io::Result<()>;
 
 /// Text in a buffer that is used again and again.
 #[derive(Default)]

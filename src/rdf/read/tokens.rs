@@ -8,7 +8,7 @@ use crate::rdf::language::{self, INVALID_LANGUAGE, MENDED_LANGUAGE};
 use crate::report::{Class, Kind, Position, Report};
 
 /// A backslash that starts no escape, half of a surrogate pair, or a bare quote or carriage return.
-pub static MENDED_ESCAPE: Kind = Kind::new(Class::Repair, "malformed-escape");
+pub(super) static MENDED_ESCAPE: Kind = Kind::new(Class::Repair, "malformed-escape");
 
 /// A statement's repairs past this many are made but not listed.
 const LISTED_LIMIT: usize = 16;

@@ -9,13 +9,15 @@ mod turtle;
 
 use std::io::{self, Write};
 
+pub(crate) use self::rdfxml::is_xml_text;
+pub(crate) use self::turtle::is_bare;
 use super::canonical::{self, parse_resource, parse_term};
 use super::vocabulary::PREFIXES;
 use super::{Format, Literal, Quad, Sink, Term};
 use crate::report::{Class, Kind, Position, Report};
 
 /// A triple that RDF/XML has no way to spell.
-pub static UNWRITABLE: Kind = Kind::new(Class::Drop, "not-expressible-in-rdfxml");
+static UNWRITABLE: Kind = Kind::new(Class::Drop, "not-expressible-in-rdfxml");
 
 const BUFFER: usize = 64 << 10;
 
@@ -135,7 +137,7 @@ impl<W: Write> Writer<W> {
     }
 
     /// Like [`Self::document`], but if it ends before anything was written out, only the prefixes in use are declared.
-    pub fn brief_document(format: Format, out: W) -> Self {
+    pub(crate) fn brief_document(format: Format, out: W) -> Self {
         let mut writer = Self::body(format, out);
         writer.buffer.header_due = Some(format);
         writer
@@ -157,7 +159,7 @@ impl<W: Write> Writer<W> {
     }
 
     /// Reports the triples that were left out since the last call. Only RDF/XML leaves any out.
-    pub fn report_drops(&mut self, report: &mut Report) {
+    pub(crate) fn report_drops(&mut self, report: &mut Report) {
         for _ in 0..std::mem::take(&mut self.unwritten) {
             let message = "RDF/XML cannot hold a control character, or a predicate that does not end in an XML name";
             report.note(&UNWRITABLE, Position::Unknown, message);
@@ -165,7 +167,13 @@ impl<W: Write> Writer<W> {
     }
 
     /// Takes a quad whose terms are in canonical N-Triples.
-    pub fn terms(&mut self, subject: &str, predicate: &str, object: &str, graph: Option<&str>) -> io::Result<()> {
+    pub(crate) fn terms(
+        &mut self,
+        subject: &str,
+        predicate: &str,
+        object: &str,
+        graph: Option<&str>,
+    ) -> io::Result<()> {
         if self.body.is_none() {
             for term in [subject, predicate, object].into_iter().chain(graph.filter(|_| self.format.has_graphs())) {
                 self.buffer.push_long(term, |out, text| out.extend_from_slice(text.as_bytes()))?;
@@ -186,7 +194,7 @@ impl<W: Write> Writer<W> {
     }
 
     /// Writes what is buffered without ending the body.
-    pub fn drain(&mut self) -> io::Result<()> {
+    pub(crate) fn drain(&mut self) -> io::Result<()> {
         self.buffer.drain()
     }
 
@@ -258,7 +266,7 @@ impl Last {
 }
 
 /// The well-known prefix and the local name of `iri`, if that is a name in every format.
-fn abbreviate(iri: &str) -> Option<(&'static str, &str)> {
+pub(crate) fn abbreviate(iri: &str) -> Option<(&'static str, &str)> {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
     let (namespace, name) = iri.split_at(iri.len() - iri.bytes().rev().take_while(is_in_name).count());
     let &(prefix, _) = PREFIXES.iter().find(|(_, known)| *known == namespace)?;

@@ -24,9 +24,7 @@ pub(super) struct RdfXml {
 impl Body for RdfXml {
     fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<bool> {
         let Some(element) = Element::of(quad.predicate) else { return Ok(false) };
-        let is_forbidden =
-            |c| matches!(c, '\0'..='\u{8}' | '\u{B}' | '\u{C}' | '\u{E}'..='\u{1F}' | '\u{FFFE}' | '\u{FFFF}');
-        if matches!(quad.object, Term::Literal(literal) if literal.value.contains(is_forbidden)) {
+        if matches!(quad.object, Term::Literal(literal) if !is_xml_text(literal.value)) {
             return Ok(false);
         }
         if !self.subject.is(Some(quad.subject)) {
@@ -62,6 +60,11 @@ impl Body for RdfXml {
         }
         self.subject.set(None);
     }
+}
+
+/// Whether XML 1.0 can hold every character of `text`.
+pub(crate) fn is_xml_text(text: &str) -> bool {
+    !text.contains(|c| matches!(c, '\0'..='\u{8}' | '\u{B}' | '\u{C}' | '\u{E}'..='\u{1F}' | '\u{FFFE}' | '\u{FFFF}'))
 }
 
 /// The name of a property element.

@@ -4,7 +4,7 @@ use std::io;
 
 use super::{Body, Last, Out, abbreviate};
 use crate::rdf::canonical::{push_annotation, push_term, written_annotation};
-use crate::rdf::vocabulary::RDF_TYPE;
+use crate::rdf::vocabulary::{RDF_TYPE, XSD};
 use crate::rdf::{Annotation, Literal, Quad, Term};
 
 const INDENT: &str = "    ";
@@ -100,7 +100,11 @@ fn write_term(term: Term<'_>, out: &mut Out<'_>) -> io::Result<()> {
         },
         Term::Blank(_) => push_term(&mut out.bytes, term),
         Term::Literal(Literal { value, annotation }) => match written_annotation(annotation) {
-            Annotation::Datatype(datatype) if is_bare(value, datatype) => out.push(value),
+            Annotation::Datatype(datatype)
+                if datatype.strip_prefix(XSD).is_some_and(|name| is_bare(value.as_bytes(), name.as_bytes())) =>
+            {
+                out.push(value)
+            }
             Annotation::Datatype(datatype) => {
                 out.push_quoted(value)?;
                 out.push("^^");
@@ -115,14 +119,23 @@ fn write_term(term: Term<'_>, out: &mut Out<'_>) -> io::Result<()> {
     Ok(())
 }
 
-/// Whether the literal reads back the same without quotes and datatype.
-fn is_bare(value: &str, datatype: &str) -> bool {
-    let are_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let unsigned = value.strip_prefix('-').unwrap_or(value);
-    match datatype.strip_prefix("http://www.w3.org/2001/XMLSchema#") {
-        Some("boolean") => matches!(value, "true" | "false"),
-        Some("integer") => are_digits(unsigned),
-        Some("decimal") => unsigned.split_once('.').is_some_and(|(whole, part)| are_digits(whole) && are_digits(part)),
+/// Whether a literal, whose datatype has this `name` in XML Schema, reads back the same without quotes and datatype.
+pub(crate) fn is_bare(value: &[u8], name: &[u8]) -> bool {
+    fn unsigned(text: &[u8]) -> &[u8] {
+        if let [b'+' | b'-', rest @ ..] = text { rest } else { text }
+    }
+    let are_digits = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
+    let is_decimal = |text: &[u8]| {
+        let point = text.iter().position(|&byte| byte == b'.');
+        point.is_some_and(|at| (at == 0 || are_digits(&text[..at])) && are_digits(&text[at + 1..]))
+    };
+    match (name, unsigned(value)) {
+        (b"integer", number) => are_digits(number),
+        (b"decimal", number) => is_decimal(number),
+        (b"double", number) => number.iter().position(|byte| matches!(byte, b'e' | b'E')).is_some_and(|at| {
+            (are_digits(&number[..at]) || is_decimal(&number[..at])) && are_digits(unsigned(&number[at + 1..]))
+        }),
+        (b"boolean", _) => matches!(value, b"true" | b"false"),
         _ => false,
     }
 }

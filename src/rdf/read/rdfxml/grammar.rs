@@ -7,47 +7,40 @@ use hashbrown::HashSet;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Outlet;
+use super::lines::{Lines, Part, Span};
 use super::literal::XmlLiteral;
-use super::names::{Name, Names, is_declaration};
+use super::names::{Name, Namespaces};
 use crate::iri::{self, Base};
 use crate::markup::names::is_ncname;
+use crate::rdf::language::{self, INVALID_LANGUAGE};
 use crate::rdf::read::delivery::Input;
 use crate::rdf::read::text::{BLOCK_SIZE, describe_limit};
 use crate::rdf::read::tokens::{describe_iri, excerpt};
-use crate::rdf::read::{BAD_LINE, LINE_LIMIT};
+use crate::rdf::read::{BAD_LINE, LINE_LIMIT, NESTING_LIMIT};
 use crate::rdf::vocabulary::{RDF, RDF_FIRST, RDF_NIL, RDF_REST, RDF_TYPE, RDF_XML_LITERAL};
-use crate::rdf::{Annotation, Literal, Quad, Term, canonical, language};
+use crate::rdf::{Annotation, Literal, Term, canonical};
 use crate::report::{Class, Kind, Report};
+use crate::scan;
 use crate::tree::{Event, Node, Visitor, Window};
 
 /// The same `rdf:ID` twice. The triples are kept.
 static DUPLICATE_ID: Kind = Kind::new(Class::Fault, "duplicate-rdf-id");
 
-/// So many of the first values of `rdf:ID` are remembered.
+/// So many values of `rdf:ID` are remembered.
+pub(super) static ID_LIMIT: Kind = Kind::new(Class::Limit, "rdf-id-limit");
 const REMEMBERED_IDS: usize = 200_000;
+/// The bytes of IRIs and namespaces that the open elements may keep.
+const HELD_LIMIT: usize = 16 << 20;
 
-#[derive(Clone)]
-enum Resource {
-    Iri(Rc<str>),
-    Blank(Rc<str>),
-}
-
-impl Resource {
-    fn term(&self) -> Term<'_> {
-        match self {
-            Self::Iri(iri) => Term::Iri(iri),
-            Self::Blank(label) => Term::Blank(label),
-        }
-    }
-}
+type Resource = Part<'static>;
 
 /// A triple that waits for its object.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 struct Link {
     subject: Resource,
-    predicate: Rc<str>,
+    predicate: Resource,
     /// What `rdf:ID` calls the triple.
-    name: Option<Rc<str>>,
+    name: Option<Span>,
 }
 
 /// What an element may hold.
@@ -57,10 +50,10 @@ enum Content {
     /// Property elements, and how many of them were `rdf:li`.
     Properties(Resource, u64),
     /// Text, which has this datatype, or else one node element.
-    Value(Link, Option<Rc<str>>),
+    Value(Link, Option<Span>),
     /// The node elements of a list, whose next cell is the object of the link.
     Collection(Link),
-    Xml(Link, XmlLiteral),
+    Xml(Link, Box<XmlLiteral>),
     Nothing,
     /// Anything: the element was given up.
     Skipped,
@@ -70,13 +63,14 @@ enum Content {
 #[derive(Clone, Default)]
 struct Scope {
     base: Option<Rc<Base>>,
-    language: Option<Rc<str>>,
+    language: Option<Span>,
 }
 
 struct Frame {
     content: Content,
     scope: Scope,
-    declares_namespaces: bool,
+    /// How much text was held before it.
+    held: usize,
 }
 
 #[derive(Default)]
@@ -87,45 +81,31 @@ struct Attributes<'w> {
     resource: Option<&'w str>,
     parse_type: Option<&'w str>,
     datatype: Option<&'w str>,
-    properties: Vec<(Rc<str>, &'w str)>,
+    properties: Vec<([&'w str; 2], &'w str)>,
 }
 
 pub(super) struct Grammar<'a> {
     input: &'a Input,
-    outlet: &'a mut dyn Outlet,
+    lines: Lines<'a>,
     frames: Vec<Frame>,
-    names: Names,
+    namespaces: Namespaces,
     ids: HashSet<u64>,
     anonymous: u64,
     /// The text of the innermost property so far.
     text: String,
-    lines: Vec<u8>,
-    /// Where the lines start that only end tags have followed. An XML error makes up end tags.
-    unconfirmed: Option<usize>,
+    resolved: String,
+    /// Whether a limit has ended the document.
+    pub has_given_up: bool,
 }
 
 /// The element being read, and where its mistakes go.
 struct At<'w, 'r> {
     node: Node<'w>,
     scope: Scope,
-    repair: bool,
     report: &'r mut Report,
 }
 
 impl At<'_, '_> {
-    fn iri(&mut self, reference: &str) -> Result<Rc<str>, String> {
-        let (base, buffer) = (self.scope.base.as_deref(), &mut String::new());
-        let resolved = match self.repair {
-            true => iri::resolve(base, reference, buffer, self.node, self.report),
-            false => iri::resolve_exactly(base, reference, buffer),
-        };
-        resolved.map(Rc::from).ok_or_else(|| describe_iri(reference))
-    }
-
-    fn name(&mut self, name: Rc<str>) -> Result<Rc<str>, String> {
-        if iri::is_valid(&name) { Ok(name) } else { self.iri(&name) }
-    }
-
     fn complain(&mut self, mistake: String) {
         self.report.note(&BAD_LINE, self.node, mistake);
     }
@@ -133,50 +113,58 @@ impl At<'_, '_> {
 
 impl Visitor for Grammar<'_> {
     fn visit(&mut self, window: &Window<'_>, report: &mut Report) -> io::Result<()> {
+        let mut namespaces = std::mem::take(&mut self.namespaces);
         for event in window.markup_events() {
-            if !matches!(event, Event::Leave(_)) {
-                self.unconfirmed = None;
-                self.send_over(BLOCK_SIZE / 4)?;
+            match event {
+                Event::Enter(node) => {
+                    self.lines.confirm()?;
+                    namespaces.enter();
+                    namespaces.declare_all(node);
+                    self.check_size(&namespaces, node, report)?;
+                }
+                Event::Leave(_) => namespaces.leave(),
+                Event::Leaf(_) => self.lines.confirm()?,
             }
             if let Some(Frame { content: Content::Xml(_, literal), .. }) = self.frames.last_mut()
-                && literal.take(event, &mut self.text)
+                && literal.take(event, &namespaces, &mut self.text, self.input.line_limit)
             {
                 self.limit_text();
                 continue;
             }
             match event {
-                Event::Enter(node) => self.enter(node, report),
+                Event::Enter(node) => self.enter(node, &namespaces, report),
                 Event::Leave(node) => self.leave(node, report),
                 Event::Leaf(node) if node.is_text() => self.characters(node, report),
                 Event::Leaf(_) => {}
             }
         }
+        self.namespaces = namespaces;
         if self.text.len() > BLOCK_SIZE {
-            self.outlet.ask_for_room(4 * self.text.len());
+            self.lines.outlet.ask_for_room(4 * self.text.len());
         }
-        if self.unconfirmed.is_none() { self.send_over(0) } else { Ok(()) }
+        self.lines.flush()
     }
 }
 
 impl<'a> Grammar<'a> {
     pub(super) fn new(input: &'a Input, outlet: &'a mut dyn Outlet) -> Self {
-        let (frames, names, ids, text, lines) = Default::default();
-        Self { input, outlet, frames, names, ids, anonymous: 0, text, lines, unconfirmed: None }
+        let (frames, namespaces, ids, text, resolved) = Default::default();
+        let lines = Lines::new(outlet);
+        Self { input, lines, frames, namespaces, ids, anonymous: 0, text, resolved, has_given_up: false }
     }
 
-    /// Sends the last lines, but not a value that may have been cut short.
-    pub(super) fn finish(mut self, is_well_formed: bool) -> io::Result<()> {
-        self.lines.truncate(self.unconfirmed.filter(|_| !is_well_formed).unwrap_or(usize::MAX));
-        self.send_over(0)
+    pub(super) fn finish(self, is_well_formed: bool) -> io::Result<()> {
+        self.lines.finish(is_well_formed)
     }
 
-    fn send_over(&mut self, size: usize) -> io::Result<()> {
-        if self.lines.len() > size {
-            self.outlet.send(&self.lines)?;
-            self.lines.clear();
-            self.lines.shrink_to(BLOCK_SIZE);
+    fn check_size(&mut self, namespaces: &Namespaces, node: Node<'_>, report: &mut Report) -> io::Result<()> {
+        if self.lines.held.len() + namespaces.bytes() <= HELD_LIMIT {
+            return Ok(());
         }
-        Ok(())
+        let message = format!("the open elements have over {} MiB of IRIs; the rest is lost", HELD_LIMIT >> 20);
+        report.note(&NESTING_LIMIT, node, &message);
+        self.has_given_up = true;
+        Err(io::Error::other(message))
     }
 
     /// Keeps just enough of an overlong value for it to be refused.
@@ -186,26 +174,40 @@ impl<'a> Grammar<'a> {
         }
     }
 
-    fn enter(&mut self, node: Node<'_>, report: &mut Report) {
-        let declares_namespaces = node.attributes().any(|attribute| is_declaration(attribute.name));
-        if declares_namespaces {
-            self.names.forget();
-        }
-        let mut parent = self.frames.pop();
-        let outermost = || Scope { base: self.input.base.clone().map(Rc::new), language: None };
-        let scope = parent.as_ref().map_or_else(outermost, |parent| parent.scope.clone());
-        let mut at = At { node, scope, repair: self.input.repair, report };
-        let content =
-            self.element(parent.as_mut().map(|parent| &mut parent.content), &mut at).unwrap_or_else(|mistake| {
-                at.complain(mistake);
-                Content::Skipped
-            });
-        self.text.clear();
-        self.frames.extend(parent);
-        self.frames.push(Frame { content, scope: at.scope, declares_namespaces });
+    fn iri(&mut self, reference: &str, at: &mut At<'_, '_>) -> Result<Span, String> {
+        let (base, buffer) = (at.scope.base.as_deref(), &mut self.resolved);
+        let resolved = match self.input.repair {
+            true => iri::resolve(base, reference, buffer, at.node, at.report),
+            false => iri::resolve_exactly(base, reference, buffer),
+        };
+        Ok(self.lines.hold(&[resolved.ok_or_else(|| describe_iri(reference))?]))
     }
 
-    fn element(&mut self, parent: Option<&mut Content>, at: &mut At<'_, '_>) -> Result<Content, String> {
+    fn name(&mut self, name: [&str; 2], at: &mut At<'_, '_>) -> Result<Span, String> {
+        let span = self.lines.hold(&name);
+        if iri::is_valid(self.lines.text(span)) { Ok(span) } else { self.iri(&name.concat(), at) }
+    }
+
+    fn enter(&mut self, node: Node<'_>, namespaces: &Namespaces, report: &mut Report) {
+        let (mut frames, held) = (std::mem::take(&mut self.frames), self.lines.held.len());
+        let outermost = || Scope { base: self.input.base.clone().map(Rc::new), language: None };
+        let mut at = At { node, scope: frames.last().map_or_else(outermost, |parent| parent.scope.clone()), report };
+        let parent = frames.last_mut().map(|parent| &mut parent.content);
+        let content = self.element(parent, namespaces, &mut at).unwrap_or_else(|mistake| {
+            at.complain(mistake);
+            Content::Skipped
+        });
+        self.text.clear();
+        frames.push(Frame { content, scope: at.scope, held });
+        self.frames = frames;
+    }
+
+    fn element(
+        &mut self,
+        parent: Option<&mut Content>,
+        namespaces: &Namespaces,
+        at: &mut At<'_, '_>,
+    ) -> Result<Content, String> {
         if matches!(parent, Some(Content::Skipped)) {
             return Ok(Content::Skipped);
         }
@@ -218,32 +220,32 @@ impl<'a> Grammar<'a> {
             }
             parent => parent,
         };
-        let name = self.names.element(at.node, at.node.name())?;
-        let attributes = self.attributes(at)?;
+        let name = namespaces.element(at.node.name())?;
+        let attributes = self.attributes(at.node, namespaces, at)?;
         let subject = match parent {
             None if matches!(name, Name::Syntax("RDF")) => return Ok(Content::Nodes),
             None | Some(Content::Nodes) => self.node_element(name, attributes, at)?,
             Some(Content::Properties(subject, items)) => {
                 let predicate = match name {
-                    Name::Iri(iri) => at.name(iri)?,
+                    Name::Iri(name) => self.name(name, at)?,
                     Name::Syntax("li") => {
                         *items += 1;
-                        format!("{RDF}_{items}").into()
+                        self.lines.hold(&[RDF, "_", itoa::Buffer::new().format(*items)])
                     }
                     Name::Syntax(name) => return Err(format!("rdf:{name} cannot be a property")),
                 };
-                return self.property_element(subject.clone(), predicate, attributes, at);
+                return self.property_element(*subject, Part::Iri(predicate), attributes, at);
             }
             Some(Content::Value(link, None)) if is_blank(&self.text) => {
                 let object = self.node_element(name, attributes, at)?;
-                self.state(link, object.term());
+                self.state(link, object);
                 object
             }
             Some(Content::Collection(link)) => {
                 let (item, cell) = (self.node_element(name, attributes, at)?, self.anonymous());
-                self.state(link, cell.term());
-                self.triple(cell.term(), RDF_FIRST, item.term());
-                *link = Link { subject: cell, predicate: RDF_REST.into(), name: None };
+                self.state(link, cell);
+                self.lines.push([cell, known(RDF_FIRST), item]);
+                *link = Link { subject: cell, predicate: known(RDF_REST), name: None };
                 item
             }
             Some(_) => return Err(format!("<{}> cannot stand here", at.node.name())),
@@ -252,15 +254,23 @@ impl<'a> Grammar<'a> {
     }
 
     /// Sorts the attributes, and lets those of `xml:` change the scope.
-    fn attributes<'w>(&mut self, at: &mut At<'w, '_>) -> Result<Attributes<'w>, String> {
+    fn attributes<'w>(
+        &mut self,
+        node: Node<'w>,
+        namespaces: &'w Namespaces,
+        at: &mut At<'_, '_>,
+    ) -> Result<Attributes<'w>, String> {
         let mut found = Attributes::default();
-        for attribute in at.node.attributes() {
+        for attribute in node.attributes() {
             let value = attribute.value;
             match attribute.name {
-                "xml:base" => at.scope.base = Base::new(&at.iri(value)?).map(Rc::new),
-                "xml:lang" => at.scope.language = (!value.is_empty()).then(|| value.into()),
+                "xml:base" => {
+                    let base = self.iri(value, at)?;
+                    at.scope.base = Base::new(self.lines.text(base)).map(Rc::new);
+                }
+                "xml:lang" => at.scope.language = (!value.is_empty()).then(|| self.lines.hold(&[value])),
                 name if name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("xml")) => {}
-                name => match self.names.attribute(at.node, name) {
+                name => match namespaces.attribute(name) {
                     Ok(Name::Iri(iri)) => found.properties.push((iri, value)),
                     Ok(Name::Syntax("ID")) => found.id = Some(value),
                     Ok(Name::Syntax("about")) => found.about = Some(value),
@@ -276,9 +286,9 @@ impl<'a> Grammar<'a> {
         Ok(found)
     }
 
-    fn node_element(&mut self, name: Name, found: Attributes<'_>, at: &mut At<'_, '_>) -> Result<Resource, String> {
+    fn node_element(&mut self, name: Name<'_>, found: Attributes<'_>, at: &mut At<'_, '_>) -> Result<Resource, String> {
         let class = match name {
-            Name::Iri(iri) => Some(at.name(iri)?),
+            Name::Iri(name) => Some(self.name(name, at)?),
             Name::Syntax("Description") => None,
             Name::Syntax(name) => return Err(format!("rdf:{name} cannot be a node")),
         };
@@ -287,22 +297,22 @@ impl<'a> Grammar<'a> {
         }
         let subject = match (found.id, found.about, found.node_id) {
             (None, None, None) => self.anonymous(),
-            (Some(id), None, None) => Resource::Iri(self.id(id, at)?),
-            (None, Some(about), None) => Resource::Iri(at.iri(about)?),
-            (None, None, Some(label)) => labelled(label)?,
+            (Some(id), None, None) => Part::Iri(self.id(id, at)?),
+            (None, Some(about), None) => Part::Iri(self.iri(about, at)?),
+            (None, None, Some(label)) => self.labelled(label)?,
             _ => return Err("a node can have only one of rdf:ID, rdf:about and rdf:nodeID".to_owned()),
         };
         if let Some(class) = class {
-            self.triple(subject.term(), RDF_TYPE, Term::Iri(&class));
+            self.lines.push([subject, known(RDF_TYPE), Part::Iri(class)]);
         }
-        self.property_attributes(&subject, found.properties, at);
+        self.property_attributes(subject, found.properties, at);
         Ok(subject)
     }
 
     fn property_element(
         &mut self,
         subject: Resource,
-        predicate: Rc<str>,
+        predicate: Resource,
         found: Attributes<'_>,
         at: &mut At<'_, '_>,
     ) -> Result<Content, String> {
@@ -315,25 +325,32 @@ impl<'a> Grammar<'a> {
         let object = match (found.parse_type, found.resource, found.node_id) {
             (Some("Collection"), ..) => return Ok(Content::Collection(link)),
             (Some("Resource"), ..) => self.anonymous(),
-            (Some(_), ..) => return Ok(Content::Xml(link, XmlLiteral::default())),
-            _ if !has_object => return Ok(Content::Value(link, found.datatype.map(|iri| at.iri(iri)).transpose()?)),
+            (Some(_), ..) => return Ok(Content::Xml(link, Box::default())),
+            _ if !has_object => {
+                return Ok(Content::Value(link, found.datatype.map(|iri| self.iri(iri, at)).transpose()?));
+            }
             (_, None, None) => self.anonymous(),
-            (_, Some(reference), None) => Resource::Iri(at.iri(reference)?),
-            (_, None, Some(label)) => labelled(label)?,
+            (_, Some(reference), None) => Part::Iri(self.iri(reference, at)?),
+            (_, None, Some(label)) => self.labelled(label)?,
             _ => return Err("a property cannot have both rdf:resource and rdf:nodeID".to_owned()),
         };
-        self.state(&link, object.term());
-        self.property_attributes(&object, found.properties, at);
+        self.state(&link, object);
+        self.property_attributes(object, found.properties, at);
         Ok(if has_object { Content::Nothing } else { Content::Properties(object, 0) })
     }
 
-    fn property_attributes(&mut self, subject: &Resource, properties: Vec<(Rc<str>, &str)>, at: &mut At<'_, '_>) {
-        for (predicate, value) in properties {
-            let outcome = at.name(predicate).and_then(|predicate| match &*predicate {
-                RDF_TYPE => at.iri(value).map(|class| self.triple(subject.term(), RDF_TYPE, Term::Iri(&class))),
-                _ => self.literal(&Link { subject: subject.clone(), predicate, name: None }, value, None, at),
+    fn property_attributes(&mut self, subject: Resource, properties: Vec<([&str; 2], &str)>, at: &mut At<'_, '_>) {
+        let held = self.lines.held.len();
+        for (name, value) in properties {
+            let outcome = self.name(name, at).and_then(|predicate| {
+                let link = Link { subject, predicate: Part::Iri(predicate), name: None };
+                match self.lines.text(predicate) {
+                    RDF_TYPE => self.iri(value, at).map(|class| self.state(&link, Part::Iri(class))),
+                    _ => self.literal(&link, value, None, at),
+                }
             });
             outcome.unwrap_or_else(|mistake| at.complain(mistake));
+            self.lines.held.truncate(held);
         }
     }
 
@@ -350,79 +367,91 @@ impl<'a> Grammar<'a> {
     }
 
     fn leave(&mut self, node: Node<'_>, report: &mut Report) {
-        let Some(Frame { content, scope, declares_namespaces }) = self.frames.pop() else { return };
-        if declares_namespaces {
-            self.names.forget();
-        }
-        self.unconfirmed.get_or_insert(self.lines.len());
-        let (mut at, mut text) =
-            (At { node, scope, repair: self.input.repair, report }, std::mem::take(&mut self.text));
+        let Some(Frame { content, scope, held }) = self.frames.pop() else { return };
+        self.lines.doubt();
+        let (mut at, mut text) = (At { node, scope, report }, std::mem::take(&mut self.text));
         let outcome = match content {
-            Content::Value(link, datatype) => self.literal(&link, &text, datatype.as_deref(), &mut at),
-            Content::Xml(link, _) => self.literal(&link, &text, Some(RDF_XML_LITERAL), &mut at),
+            Content::Value(link, datatype) => self.literal(&link, &text, datatype, &mut at),
+            Content::Xml(link, _) => {
+                let datatype = self.lines.hold(&[RDF_XML_LITERAL]);
+                self.literal(&link, &text, Some(datatype), &mut at)
+            }
             Content::Collection(link) => {
-                self.state(&link, Term::Iri(RDF_NIL));
+                self.state(&link, known(RDF_NIL));
                 Ok(())
             }
             _ => Ok(()),
         };
         outcome.unwrap_or_else(|mistake| at.complain(mistake));
+        self.lines.held.truncate(held);
         text.clear();
         text.shrink_to(BLOCK_SIZE);
         self.text = text;
     }
 
-    fn literal(&mut self, link: &Link, value: &str, datatype: Option<&str>, at: &mut At<'_, '_>) -> Result<(), String> {
-        let mended = &mut String::new();
-        let annotation = match (datatype, at.scope.language.as_deref()) {
-            (Some(datatype), _) => Annotation::Datatype(datatype),
-            (None, None) => Annotation::None,
-            (None, Some(tag)) if at.repair || language::is_valid(tag) => {
+    fn literal(&mut self, link: &Link, value: &str, datatype: Option<Span>, at: &mut At<'_, '_>) -> Result<(), String> {
+        let (mut suffix, mended, repair) = (std::mem::take(&mut self.resolved), &mut String::new(), self.input.repair);
+        datatype.or(at.scope.language).map_or("", |span| self.lines.text(span)).clone_into(&mut suffix);
+        let annotation = match (datatype, suffix.as_str()) {
+            (Some(_), datatype) if canonical::needs_language(datatype) => {
+                let mistake = "an rdf:langString has no language tag";
+                repair.then(|| at.report.note(&INVALID_LANGUAGE, at.node, mistake)).ok_or(mistake)?;
+                Annotation::None
+            }
+            (Some(_), datatype) => Annotation::Datatype(datatype),
+            (None, "") => Annotation::None,
+            (None, tag) if repair || language::is_valid(tag) => {
                 language::checked(tag, mended, at.node, at.report).map_or(Annotation::None, Annotation::Language)
             }
-            (None, Some(tag)) => return Err(format!("\"{}\" is not a language tag", excerpt(tag))),
+            (None, tag) => return Err(format!("\"{}\" is not a language tag", excerpt(tag))),
         };
         let object = Term::Literal(Literal { value, annotation });
         match canonical::fits(object, self.input.line_limit) {
-            true => self.state(link, object),
+            true => self.state(link, Part::Other(object)),
             false => at.report.note(&LINE_LIMIT, at.node, describe_limit(self.input.line_limit)),
         }
+        self.resolved = suffix;
         Ok(())
     }
 
-    fn id(&mut self, id: &str, at: &mut At<'_, '_>) -> Result<Rc<str>, String> {
-        let iri = at.iri(&format!("#{}", xml_name(id)?))?;
-        let hash = xxh3_64(iri.as_bytes());
+    fn id(&mut self, id: &str, at: &mut At<'_, '_>) -> Result<Span, String> {
+        let iri = self.iri(&format!("#{}", xml_name(id)?), at)?;
+        let hash = xxh3_64(self.lines.text(iri).as_bytes());
         if self.ids.contains(&hash) {
             at.report.note(&DUPLICATE_ID, at.node, format_args!("rdf:ID=\"{id}\" is used twice"));
-        } else if self.ids.len() < REMEMBERED_IDS {
-            self.ids.insert(hash);
+        } else if self.ids.len() <= REMEMBERED_IDS && self.ids.insert(hash) && self.ids.len() > REMEMBERED_IDS {
+            let message =
+                format_args!("after {REMEMBERED_IDS} values of rdf:ID, a repeat of a later one is not noticed");
+            at.report.note(&ID_LIMIT, at.node, message);
         }
         Ok(iri)
     }
 
-    /// No `rdf:nodeID` starts with a digit, so a number is a label of our own.
     fn anonymous(&mut self) -> Resource {
         self.anonymous += 1;
-        Resource::Blank(itoa::Buffer::new().format(self.anonymous).into())
+        Part::Anonymous(self.anonymous)
+    }
+
+    /// An XML name may end in a full stop and a label may not. Marking underscores too keeps labels distinct.
+    fn labelled(&mut self, name: &str) -> Result<Resource, String> {
+        let mark = if xml_name(name)?.trim_end_matches('_').ends_with('.') { "_" } else { "" };
+        Ok(Part::Blank(self.lines.hold(&[name, mark])))
     }
 
     /// Completes a link, and reifies it if it has a name.
-    fn state(&mut self, link: &Link, object: Term<'_>) {
-        self.triple(link.subject.term(), &link.predicate, object);
-        if let Some(name) = link.name.as_deref().map(Term::Iri) {
-            self.triple(name, RDF_TYPE, Term::Iri(&format!("{RDF}Statement")));
-            for (part, term) in
-                [("subject", link.subject.term()), ("predicate", Term::Iri(&link.predicate)), ("object", object)]
-            {
-                self.triple(name, &format!("{RDF}{part}"), term);
+    fn state(&mut self, link: &Link, object: Part<'_>) {
+        self.lines.push([link.subject, link.predicate, object]);
+        if let Some(name) = link.name.map(Part::Iri) {
+            self.lines.push([name, known(RDF_TYPE), known(&format!("{RDF}Statement"))]);
+            for (role, part) in [("subject", link.subject), ("predicate", link.predicate), ("object", object)] {
+                self.lines.push([name, known(&format!("{RDF}{role}")), part]);
             }
         }
     }
+}
 
-    fn triple(&mut self, subject: Term<'_>, predicate: &str, object: Term<'_>) {
-        canonical::push_quad(&mut self.lines, &Quad { subject, predicate, object, graph: None });
-    }
+fn known(iri: &str) -> Part<'_> {
+    Part::Other(Term::Iri(iri))
 }
 
 fn is_blank(text: &str) -> bool {
@@ -430,11 +459,7 @@ fn is_blank(text: &str) -> bool {
 }
 
 fn xml_name(name: &str) -> Result<&str, String> {
-    if is_ncname(name) { Ok(name) } else { Err(format!("\"{}\" is not an XML name", excerpt(name))) }
-}
-
-/// An XML name may end in a full stop and a label may not. Marking underscores too keeps labels distinct.
-fn labelled(name: &str) -> Result<Resource, String> {
-    let mark = if xml_name(name)?.trim_end_matches('_').ends_with('.') { "_" } else { "" };
-    Ok(Resource::Blank([name, mark].concat().into()))
+    let end = scan::find(name.as_bytes(), 0, |b| !(b.within(b'a', b'z') | b.within(b'0', b'9') | b.within(b'A', b'Z')));
+    let is_plain = end == name.len() && name.starts_with(|first: char| first.is_ascii_alphabetic());
+    if is_plain || is_ncname(name) { Ok(name) } else { Err(format!("\"{}\" is not an XML name", excerpt(name))) }
 }

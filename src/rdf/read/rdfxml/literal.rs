@@ -1,25 +1,24 @@
 //! The content of `rdf:parseType="Literal"`, in Exclusive XML Canonicalization with comments.
 
-use super::names::is_declaration;
+use super::names::{Namespaces, declared_prefix, split};
 use crate::tree::{Event, Node, NodeKind};
 
 #[derive(Default)]
 pub(super) struct XmlLiteral {
-    depth: usize,
-    /// The declarations written on open elements: depth, prefix and namespace.
-    declared: Vec<(usize, String, String)>,
+    /// The declarations written on open elements.
+    written: Namespaces,
 }
 
 impl XmlLiteral {
     /// Appends `event` to `out`. Returns false for the end of the element that holds the literal.
-    pub(super) fn take(&mut self, event: Event<'_>, out: &mut String) -> bool {
+    /// Once `out` is past `limit`, it is no longer exact.
+    pub(super) fn take(&mut self, event: Event<'_>, scope: &Namespaces, out: &mut String, limit: usize) -> bool {
         match event {
-            Event::Leave(_) if self.depth == 0 => return false,
-            Event::Enter(node) => self.start_tag(node, out),
+            Event::Leave(_) if self.written.depth() == 0 => return false,
+            Event::Enter(node) => self.start_tag(node, scope, out, limit),
             Event::Leave(node) => {
                 out.extend(["</", node.name(), ">"]);
-                self.depth -= 1;
-                self.declared.truncate(self.declared.partition_point(|&(depth, ..)| depth <= self.depth));
+                self.written.leave();
             }
             Event::Leaf(node) => match node.kind() {
                 NodeKind::Comment => out.extend(["<!--", node.text(), "-->"]),
@@ -30,26 +29,24 @@ impl XmlLiteral {
         true
     }
 
-    fn start_tag(&mut self, node: Node<'_>, out: &mut String) {
-        self.depth += 1;
-        let namespace = |prefix| node.resolve_prefix(prefix).unwrap_or_default();
-        let mut attributes: Vec<_> = node.attributes().filter(|attribute| !is_declaration(attribute.name)).collect();
-        attributes.sort_by_cached_key(|attribute| {
-            attribute.name.split_once(':').map_or(("", attribute.name), |(prefix, local)| (namespace(prefix), local))
+    fn start_tag(&mut self, node: Node<'_>, scope: &Namespaces, out: &mut String, limit: usize) {
+        self.written.enter();
+        let mut attributes: Vec<_> =
+            node.attributes().filter(|attribute| declared_prefix(attribute.name).is_none()).collect();
+        attributes.sort_by_cached_key(|attribute| match split(attribute.name) {
+            ("", name) => ("", name),
+            (prefix, local) => (scope.get(prefix), local),
         });
-        let mut used: Vec<_> =
-            attributes.iter().filter_map(|attribute| Some(attribute.name.split_once(':')?.0)).collect();
-        used.push(node.name().split_once(':').unwrap_or_default().0);
+        let prefixes = attributes.iter().map(|attribute| split(attribute.name).0).filter(|prefix| !prefix.is_empty());
+        let mut used: Vec<_> = prefixes.chain([split(node.name()).0]).collect();
         used.sort_unstable();
         used.dedup();
 
         out.extend(["<", node.name()]);
         for prefix in used.into_iter().filter(|&prefix| prefix != "xml") {
-            let written = self.declared.iter().rfind(|(_, declared, _)| declared == prefix);
-            if written.map_or("", |(.., namespace)| namespace) != namespace(prefix) {
+            if out.len() <= limit && self.written.declare(prefix, scope.get(prefix)) {
                 out.extend([if prefix.is_empty() { " xmlns" } else { " xmlns:" }, prefix]);
-                push_value(namespace(prefix), out);
-                self.declared.push((self.depth, prefix.to_owned(), namespace(prefix).to_owned()));
+                push_value(scope.get(prefix), out);
             }
         }
         for attribute in attributes {

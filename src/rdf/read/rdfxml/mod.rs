@@ -1,12 +1,13 @@
 //! RDF/XML, as a visitor over our XML reader. A mistake costs the element that it is in.
 
 mod grammar;
+mod lines;
 mod literal;
 mod names;
 
 use std::io::{self, Read, Write};
 
-use self::grammar::Grammar;
+use self::grammar::{Grammar, ID_LIMIT};
 use super::BAD_LINE;
 use super::delivery::Input;
 use super::relay::Sender;
@@ -51,10 +52,14 @@ pub(super) fn read_body(body: Body<'_>, input: &Input, outlet: &mut dyn Outlet, 
     let address = input.base.as_ref().map(|base| base.as_str().to_owned());
     let page = RawPage { hints: PageHints { address, format: PageFormat::Xml, charset: input.charset }, body };
     let mut grammar = Grammar::new(input, outlet);
-    PageReader::new(ReadOptions { window: WINDOW, ..ReadOptions::default() }).read(page, &mut grammar, report)?;
+    let outcome =
+        PageReader::new(ReadOptions { window: WINDOW, ..ReadOptions::default() }).read(page, &mut grammar, report);
+    if !grammar.has_given_up {
+        outcome?;
+    }
     let tally = report.tally();
     // A page survives these limits, but a graph comes out changed.
-    for (_, limit, _) in tally.iter().filter(|(class, ..)| *class == Class::Limit) {
+    for (_, limit, _) in tally.iter().filter(|(class, name, _)| *class == Class::Limit && *name != ID_LIMIT.name) {
         report.note(&BAD_LINE, Position::Unknown, format_args!("the XML reached the {limit}"));
     }
     grammar.finish(tally.iter().all(|&(_, name, _)| name != XML_ERROR.name))
