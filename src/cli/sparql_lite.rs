@@ -139,8 +139,10 @@ impl Flags {
         if self.explain {
             return run.output.write_all(query.explain().as_bytes());
         }
-        let options = self.options(&query, run.output.is_terminal());
         let mut dataset = self.dataset();
+        // Counting the cores takes longer than a small file does.
+        let jobs = if query.reads_little(&dataset) { 1 } else { self.common.jobs() };
+        let options = Options { jobs, ..self.options(&query, run.output.is_terminal()) };
         if query.graphs().any(|graph| is_url(graph.as_str())) {
             if dataset.are_inputs_implied && !has_standard_input(&mut run.report) {
                 dataset.inputs.clear();
@@ -196,7 +198,7 @@ impl Flags {
         Dataset { are_inputs_implied, named: self.named.clone(), format, split, read, pages, ..Dataset::new(inputs) }
     }
 
-    /// How the flags ask for `query` to be run.
+    /// How the flags ask for `query` to be run; with one worker, unless `-j` is given.
     pub fn options(&self, query: &Query, is_terminal: bool) -> Options {
         let default = match (query.gives_graph(), is_terminal) {
             (true, _) => ResultFormat::Rdf(if self.per_graph { Format::NQuads } else { Format::NTriples }),
@@ -209,7 +211,7 @@ impl Flags {
             csv_cells: if self.raw_csv { CsvCells::Raw } else { CsvCells::Guarded },
             per_graph: self.per_graph,
             memory: self.memory,
-            jobs: self.common.jobs(),
+            jobs: self.common.jobs.map_or(1, usize::from),
             ..Options::default()
         }
     }

@@ -76,6 +76,10 @@ impl<'b> Run<'_, '_, 'b> {
             let ((feed, report), mut new) = (&mut *input.borrow_mut(), NewMatches::new(session));
             feed.read(&session.budget, report, &mut |event| match event {
                 Event::Match(leaf, print, record) if new.admit(leaf, print, record)? => take(leaf, record),
+                Event::Coming(prints) => {
+                    new.distinct.expect(prints);
+                    Ok(())
+                }
                 _ => Ok(()),
             })?;
             new.finish(session, take)
@@ -94,6 +98,7 @@ impl<'b> Run<'_, '_, 'b> {
         let outcome = self.feed.read(&session.budget, self.report, &mut |event| {
             match (event, enough) {
                 (Event::Match(leaf, print, record), _) => has_grown |= store.add(leaf, print, record)?,
+                (Event::Coming(prints), _) => store.new.distinct.expect(prints),
                 (Event::Passed(count), Some(enough)) => {
                     passed += count;
                     let is_due = passed >= next_trial;

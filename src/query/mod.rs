@@ -5,6 +5,19 @@
 //!
 //! Workers test every triple against the query's patterns and pass on the matches. A query with one
 //! pattern runs on them as they come. For any other they are kept in tables, on disk if need be.
+//!
+//! ```
+//! use soupline::query::{Dataset, Options, ParseOptions, Query};
+//! use soupline::report::Report;
+//!
+//! let page = tempfile::NamedTempFile::new()?;
+//! std::fs::write(&page, "<p class=vcard><b class=fn>Ann</b>")?;
+//! let query = Query::parse("SELECT ?name { ?card vcard:fn ?name }", &ParseOptions::default())?;
+//! let (dataset, mut answer) = (Dataset::new(vec![page.path().into()]), Vec::new());
+//! query.answer(&dataset, &Options::default(), &mut answer, &mut Report::default())?;
+//! assert_eq!(answer, b"?name\n\"Ann\"\n");
+//! # std::io::Result::Ok(())
+//! ```
 
 mod answer;
 mod compile;
@@ -15,6 +28,7 @@ mod expression;
 mod flow;
 mod plan;
 mod results;
+mod size;
 mod store;
 mod syntax;
 mod tokens;
@@ -22,7 +36,8 @@ mod tokens;
 use std::io::{self, Write};
 use std::thread;
 
-pub use data::{Dataset, Inputs, LocalFiles, Location, Opener, PageData};
+pub(crate) use data::LocalFiles;
+pub use data::{Dataset, Inputs, Location, Opener, PageData};
 pub use flow::Cancel;
 pub use results::{CsvCells, ResultFormat};
 use spargebra::algebra::QueryDataset;
@@ -121,10 +136,16 @@ impl Query {
 
     /// Parses and plans a query.
     pub fn parse(text: &str, options: &ParseOptions) -> Result<Self, QueryError> {
+        size::check_length(text)?;
+        let tokens = tokens::tokens(text);
+        size::check_tokens(&tokens)?;
         let parse = || {
-            let (query, variables) = syntax::parse(text, options)?;
+            let (query, variables) = syntax::parse(text, &tokens, options)?;
             Ok(Self { program: compile::compile(&query)?, from: query.dataset().cloned(), variables })
         };
+        if size::is_shallow(&tokens) {
+            return parse();
+        }
         thread::scope(|scope| match thread::Builder::new().stack_size(PARSER_STACK).spawn_scoped(scope, parse) {
             Ok(parser) => parser.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             // Where address space is rationed, the stack that there is will do for all but huge queries.
@@ -145,6 +166,13 @@ impl Query {
     /// The IRIs after `FROM` and `FROM NAMED`.
     pub(crate) fn graphs(&self) -> impl Iterator<Item = &oxrdf::NamedNode> {
         self.from.iter().flat_map(|from| from.default.iter().chain(from.named.iter().flatten()))
+    }
+
+    /// Whether all that it reads is one small file, for which no thread is worth starting.
+    pub(crate) fn reads_little(&self, dataset: &Dataset) -> bool {
+        self.from.is_none()
+            && dataset.named.is_empty()
+            && matches!(&dataset.inputs[..], [path] if data::is_small_file(path))
     }
 
     /// The plan, for a person.

@@ -1,4 +1,4 @@
-//! Parsing a query with `spargebra`, within limits, and saying where it is wrong.
+//! Parsing a query with `spargebra`, and saying where it is wrong.
 
 use std::fmt::Write;
 
@@ -6,17 +6,10 @@ use spargebra::SparqlParser;
 use spargebra::algebra::GraphPattern;
 use unicode_width::UnicodeWidthStr;
 
-use super::tokens::{Class, Token, tokens};
-use super::{ParseOptions, Query, QueryError};
+use super::tokens::{Class, Token};
+use super::{ParseOptions, QueryError};
 use crate::rdf::vocabulary::PREFIXES;
 
-const SIZE_LIMIT: usize = Query::SIZE_LIMIT;
-const NESTING_LIMIT: usize = 64;
-/// Operators and clauses outside VALUES. Each can make the parser's tree one level deeper.
-const OPERATOR_LIMIT: usize = 10_000;
-/// The parser reads the arguments of some functions twice, and so those of a nested one four times.
-const REREAD_LIMIT: usize = 16;
-const REREAD: [&str; 4] = ["REGEX", "REPLACE", "SUBSTR", "GROUP_CONCAT"];
 const UPDATES: [&str; 10] = ["INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"];
 /// Longer than any keyword, since the parser fails only after the length of the one that it tries.
 const PADDING: &str = "                                ";
@@ -24,12 +17,11 @@ const PADDING: &str = "                                ";
 const CONTEXT: usize = 70;
 
 /// The query, and its variables in the order in which it names them.
-pub(super) fn parse(text: &str, options: &ParseOptions) -> Result<(spargebra::Query, Vec<String>), QueryError> {
-    if text.len() > SIZE_LIMIT {
-        return Err(QueryError::TooLarge(format!("more than {} MiB", SIZE_LIMIT >> 20)));
-    }
-    let tokens = tokens(text);
-    check_limits(&tokens)?;
+pub(super) fn parse(
+    text: &str,
+    tokens: &[Token<'_>],
+    options: &ParseOptions,
+) -> Result<(spargebra::Query, Vec<String>), QueryError> {
     let invalid =
         |error| QueryError::Unsupported(format!("the base or a prefix of the query is not a valid IRI: {error}"));
     let mut parser = options.base.iter().try_fold(SparqlParser::new(), SparqlParser::with_base_iri).map_err(invalid)?;
@@ -39,7 +31,7 @@ pub(super) fn parse(text: &str, options: &ParseOptions) -> Result<(spargebra::Qu
     }
 
     let mut query =
-        parser.clone().parse_query(&respelled(text, &tokens)).map_err(|_| diagnose(text, &tokens, &parser))?;
+        parser.clone().parse_query(&respelled(text, tokens)).map_err(|_| diagnose(text, tokens, &parser))?;
     let mut variables: Vec<String> = Vec::new();
     for token in tokens.iter().filter(|token| token.class == Class::Variable) {
         if !variables.iter().any(|known| *known == token.text[1..]) {
@@ -66,31 +58,6 @@ fn order_columns(pattern: &mut GraphPattern, order: &[String]) {
         }
         _ => {}
     }
-}
-
-fn check_limits(tokens: &[Token<'_>]) -> Result<(), QueryError> {
-    let (mut open, mut operators, mut is_in_values) = (Vec::new(), 0, false);
-    for (index, token) in tokens.iter().enumerate() {
-        is_in_values = token.is("VALUES") || (is_in_values && !token.is("}"));
-        match token.text {
-            "(" | "[" | "{" => open.push(index > 0 && REREAD.iter().any(|name| tokens[index - 1].is(name))),
-            ")" | "]" | "}" => drop(open.pop()),
-            _ => {}
-        }
-        let is_operator = token.class == Class::Mark && !matches!(token.text, "," | ")" | "]" | "}" | "^^");
-        operators += usize::from(!is_in_values && (is_operator || token.class == Class::Variable));
-        let excess = if open.len() > NESTING_LIMIT {
-            format!("brackets nested more than {NESTING_LIMIT} deep")
-        } else if open.iter().filter(|&&is_reread| is_reread).count() > REREAD_LIMIT {
-            format!("{} nested more than {REREAD_LIMIT} deep", REREAD.join(", "))
-        } else if operators > OPERATOR_LIMIT {
-            format!("more than {OPERATOR_LIMIT} variables, operators and clauses; VALUES can hold long lists")
-        } else {
-            continue;
-        };
-        return Err(QueryError::TooLarge(excess));
-    }
-    Ok(())
 }
 
 /// The query up to the last of `tokens`, with the spellings that the parser mistakes replaced.

@@ -123,3 +123,17 @@ fn rows_come_and_limits_end_the_run_while_the_input_stalls() {
         assert!(child.wait().unwrap().success(), "{query}");
     }
 }
+
+#[test]
+fn a_small_file_gives_what_a_pipe_does() {
+    let scratch = Scratch::new();
+    let trig = format!("{PREFIX}\n{QUADS}");
+    for (name, data) in [("a.trig", trig.as_str()), ("a.html", CARD)] {
+        for query in ["SELECT * { ?s ?p ?o } LIMIT 2", "ASK { ?s ?p ?o, ?other }", "SELECT * { GRAPH ?g { ?s ?p ?o } }"]
+        {
+            let flags = ["--base", "http://e/", query];
+            let piped = run("sparql-lite", &flags, data).ok();
+            assert_eq!(run("sparql-lite", &[&flags[..], &[&scratch.file(name, data)]].concat(), "").ok(), piped);
+        }
+    }
+}

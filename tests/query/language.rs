@@ -47,6 +47,23 @@ fn functions_follow_xpath() {
         (r#"xsd:date("2020-03-04") < "2021-01-01"^^xsd:date"#, "true"),
         ("100000000000000000000000 > 5", "true"),
         ("1 / 0", ""),
+        ("100 / 3 * -1.1", "-36.666666666666666666"),
+        ("1000 / (1 / 3)", "3000.000000000000003"),
+        ("0 / 1.5", "0"),
+        ("100000000000.5 * 100000000000.5", ""),
+        (r#"xsd:decimal(" 1.5\n")"#, "1.5"),
+        (r#"xsd:string(" 1 ")"#, " 1 "),
+        (r#"xsd:double("infinity")"#, ""),
+        (r#"xsd:double("-INF")"#, "-INF"),
+        (r#"isNumeric("1200"^^xsd:byte) || isNumeric("nan"^^xsd:float)"#, "false"),
+        (r#"isNumeric("18446744073709551615"^^xsd:unsignedLong)"#, "true"),
+        (r#"HOURS("2020-03-04"^^xsd:date)"#, ""),
+        (r#"STRDT("a", rdf:dirLangString)"#, ""),
+        (r#"REPLACE("abe1", "[a-z-[aeiou]]", "_")"#, "a_e1"),
+        (r#"REPLACE("a12", "[^a-z-[2]]", "_")"#, "a_2"),
+        (r#"REPLACE("a&b c", "[a&&b]", "")"#, " c"),
+        (r#""b" IN ("a", "b", :b) && :c IN (:b, 1, :c) && "c" NOT IN ("a", "b", :c)"#, "true"),
+        (r#""c"^^:unknown NOT IN ("a", "b")"#, ""),
     ] {
         assert_eq!(rows(&format!("SELECT ({expression} AS ?v) {{}}"), ""), [value], "{expression}");
     }
@@ -92,18 +109,12 @@ fn a_syntax_error_shows_its_line_with_a_caret() {
 
 #[test]
 fn refusals_name_their_cause() {
-    let deep = format!("ASK {{ FILTER{}1{} }}", "(".repeat(500), ")".repeat(500));
-    let long = format!("ASK {{ FILTER(1{}) }}", "+1".repeat(9_000));
-    let wide = format!("ASK {{ {} }}", "?s :p ?o . ".repeat(1000));
     for (query, cause) in [
         ("SELECT * { SERVICE <http://e/sparql> { ?s ?p ?o } }", "SERVICE is not supported"),
         ("INSERT DATA { :a :b :c }", "this is an update"),
         ("SELECT * { ?s x:p ?o }", "the prefix 'x:' is not declared"),
         ("SELECT * { ?s ?p ?o", "ends too soon"),
         (r#"ASK { FILTER REGEX("a", "(") }"#, "unclosed group"),
-        (&deep, "query-size-limit"),
-        (&long, "query-size-limit"),
-        (&wide, "query-size-limit"),
     ] {
         let outcome = ask(query, &[], "");
         assert!(
@@ -111,6 +122,44 @@ fn refusals_name_their_cause() {
             "{cause}: {}",
             outcome.stderr
         );
+    }
+}
+
+#[test]
+fn a_query_is_answered_below_each_size_limit_and_refused_past_it() {
+    let nested =
+        |open: &str, inner: &str, close: &str, count| format!("{}{inner}{}", open.repeat(count), close.repeat(count));
+    type Shape<'a> = &'a dyn Fn(usize) -> String;
+    let shapes: [(Shape<'_>, usize, usize); 10] = [
+        (&|count| format!("ASK {{}} #{}", "x".repeat(count)), (4 << 20) - 100, 4 << 20),
+        (&|count| format!("ASK {{ FILTER{} }}", nested("(", "1", ")", count)), 63, 64),
+        (&|count| format!("ASK {{ FILTER(1{}) }}", "+1".repeat(count)), 200, 4_900),
+        (&|count| format!("ASK {{ FILTER(1 IN (1{})) }}", ",2".repeat(count)), 9_900, 10_000),
+        (
+            &|count| format!("ASK {{ VALUES ({}) {{}} }}", (0..count).map(|n| format!("?v{n} ")).collect::<String>()),
+            99,
+            10_000,
+        ),
+        (&|count| format!("ASK {{ {} }}", "OPTIONAL {} ".repeat(count)), 190, 9_000),
+        (
+            &|count| format!("ASK {{ {} }}", nested(&("OPTIONAL {} ".repeat(90) + "FILTER EXISTS {"), "", "}", count)),
+            2,
+            50,
+        ),
+        (&|count| format!("ASK {{ FILTER({}) }}", nested("!(", "1", ")", count)), 8, 40),
+        (
+            &|count| format!("PREFIX p: <x:{}> ASK {{ VALUES ?v {{ {} }} }}", "x".repeat(10_000), "p:a ".repeat(count)),
+            20,
+            7_000,
+        ),
+        (&|count| format!("ASK {{ {} }}", r#"FILTER REGEX("a", "\\w{9}") "#.repeat(count)), 2, 17),
+    ];
+    let scratch = Scratch::new();
+    for (shape, below, past) in shapes {
+        let answer = |count| run("sparql-lite", &["-f", &scratch.file("q.rq", shape(count))], "");
+        answer(below).ok();
+        let refused = answer(past);
+        assert!(refused.status == 2 && refused.stderr.contains("query-size-limit"), "{past}: {}", refused.stderr);
     }
 }
 

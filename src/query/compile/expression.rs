@@ -6,7 +6,6 @@ use spargebra::algebra::{Expression as Source, Function};
 use spargebra::term::Variable;
 
 use super::join::TripleVariables;
-use super::reading::too_deep;
 use super::variables::is_volatile;
 use super::{Compiled, Compiler, Scope};
 use crate::query::QueryError;
@@ -45,7 +44,7 @@ impl Compiler {
 
     fn expression<'q>(&mut self, source: &'q Source, place: Place<'_, 'q>, depth: usize) -> Compiled<Expression> {
         if depth > DEPTH_LIMIT {
-            return Err(too_deep("operators in an expression", DEPTH_LIMIT));
+            return Err(QueryError::TooLarge(format!("more than {DEPTH_LIMIT} operators in an expression")));
         }
         let mut one = |source: &'q Source| self.expression(source, place, depth + 1);
         let mut pair = |a, b| Ok::<_, QueryError>(Box::new([one(a)?, one(b)?]));
@@ -64,10 +63,8 @@ impl Compiler {
                 Expression::Logic(matches!(source, Source::Or(..)), chain(source).map(one).collect::<Compiled<_>>()?)
             }
             Source::Not(inner) => Expression::Not(Box::new(one(inner)?)),
-            Source::Equal(a, b) => Expression::In(Box::new(one(a)?), vec![one(b)?]),
-            Source::In(a, members) => {
-                Expression::In(Box::new(one(a)?), members.iter().map(one).collect::<Compiled<_>>()?)
-            }
+            Source::Equal(a, b) => Expression::Equal(pair(a, b)?),
+            Source::In(a, members) => Expression::among(one(a)?, members.iter().map(one).collect::<Compiled<_>>()?),
             Source::SameTerm(a, b) => Expression::SameTerm(pair(a, b)?),
             Source::Greater(a, b) => Expression::Compare(Ordering::is_gt, pair(a, b)?),
             Source::GreaterOrEqual(a, b) => Expression::Compare(Ordering::is_ge, pair(a, b)?),
@@ -90,8 +87,9 @@ impl Compiler {
                 // The row's terms are substituted, so they count as constants and not as bindings to be joined.
                 let scope = Scope { bound: Default::default(), is_set: true, is_substituted: true, ..scope.clone() };
                 self.can_retract = true;
+                let beside = std::mem::take(&mut self.deepest_exists);
                 let plan = self.group(pattern, &scope)?;
-                super::reading::check_depth(&plan, &self.derived)?;
+                self.deepest_exists = beside.max(depth + self.checked_depth(&plan)?);
                 Expression::Exists(Box::new(plan))
             }
         })
@@ -103,7 +101,7 @@ impl Compiler {
         Ok(match function {
             Function::Iri => Expression::Iri(self.base.clone(), Box::new(arguments.remove(0))),
             Function::Regex | Function::Replace => {
-                Expression::Match(Box::new(Matching::new(function, arguments).map_err(QueryError::Unsupported)?))
+                Expression::Match(Box::new(Matching::new(function, arguments, &mut self.regex_bytes)?))
             }
             Function::Custom(iri) if !is_cast(iri.as_str()) => {
                 self.unknown_functions.push(iri.to_string());

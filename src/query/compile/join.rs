@@ -141,11 +141,11 @@ impl Compiler {
                 self.scan([from, Operand::Slot(predicate), to], others, vec![], scope)
             }
             Path::Alternative(first, second) => {
-                let mut branches = Vec::new();
-                for branch in [first, second] {
-                    match self.path(ends.clone(), branch, scope)? {
-                        Plan::Union(inner) => branches.extend(inner),
-                        plan => branches.push(plan),
+                let (mut branches, mut pending) = (Vec::new(), vec![second, first]);
+                while let Some(branch) = pending.pop() {
+                    match &**branch {
+                        Path::Alternative(first, second) => pending.extend([second, first]),
+                        branch => branches.push(self.path(ends.clone(), branch, scope)?),
                     }
                 }
                 Plan::Union(branches)

@@ -1,5 +1,6 @@
 //! From the algebra of a query to a [`Program`].
 
+mod depth;
 mod expression;
 mod join;
 mod leaves;
@@ -61,6 +62,10 @@ struct Compiler {
     drafts: Vec<Draft>,
     derived: Vec<Derived>,
     joins: usize,
+    /// How many patterns enclose the current one.
+    nesting: usize,
+    deepest_exists: usize,
+    regex_bytes: usize,
     /// Whether the current GRAPH clause has a part that a match does not tell the graph of.
     needs_graph_names: bool,
     /// Whether more input can take a solution away.
@@ -185,7 +190,7 @@ impl Compiler {
         let named = modifiers::constants(pattern);
         let subjects = || {
             let named = named.clone()?.into_iter().map(|iri| Expression::Constant(oxrdf::Term::from(iri).into()));
-            let is_named = Expression::In(Box::new(Expression::Slot(0)), named.collect());
+            let is_named = Expression::among(Expression::Slot(0), named.collect());
             Some(formula(Expression::Logic(true, vec![is_blank(0), is_named]), "the subject is blank or described"))
         };
         let links = subjects().into_iter().chain([formula(is_blank(2), "the object is blank")]).collect();
@@ -210,7 +215,7 @@ impl Compiler {
     }
 
     fn finish(mut self, mut plan: Plan, output: Output) -> Compiled<Program> {
-        reading::check_depth(&plan, &self.derived)?;
+        self.checked_depth(&plan)?;
         let (leaves, scans) = self.leaves();
         let is_monotonic = !self.can_retract && !self.is_volatile;
         let (reading, may_stop_early) = reading::choose(&mut plan, scans.len(), is_monotonic);

@@ -6,6 +6,7 @@
 use spargebra::algebra::{Expression, GraphPattern};
 use spargebra::term::NamedNodePattern;
 
+use super::depth::{DEPTH_LIMIT, too_many_patterns};
 use super::variables::{Mentions, certain, nodes, possible};
 use super::{Compiled, Compiler, Scope, canonical};
 use crate::query::QueryError;
@@ -22,6 +23,22 @@ impl Compiler {
     }
 
     pub(super) fn pattern<'q>(
+        &mut self,
+        pattern: &'q GraphPattern,
+        scope: &Scope<'q>,
+        conditions: &mut Conditions<'q>,
+    ) -> Compiled<Plan> {
+        // The plan would be refused for its depth, but only after work that grows with the square of it.
+        self.nesting += 1;
+        if self.nesting > 2 * DEPTH_LIMIT {
+            return Err(too_many_patterns());
+        }
+        let plan = self.operator(pattern, scope, conditions);
+        self.nesting -= 1;
+        plan
+    }
+
+    fn operator<'q>(
         &mut self,
         pattern: &'q GraphPattern,
         scope: &Scope<'q>,
@@ -82,9 +99,6 @@ impl Compiler {
             GraphPattern::Service { .. } => {
                 let message = "SERVICE is not supported: a query is answered from its inputs alone";
                 return Err(QueryError::Unsupported(message.into()));
-            }
-            GraphPattern::Lateral { .. } => {
-                return Err(QueryError::Unsupported("LATERAL is not part of SPARQL 1.1".into()));
             }
             _ if scope.is_alone => {
                 self.can_retract = true;

@@ -1,10 +1,6 @@
 //! Decides whether a plan can run while the input is read, and whether reading can stop early.
 
-use crate::query::QueryError;
-use crate::query::plan::{Derived, Plan, Reading};
-
-/// How many operators a row passes through. Each takes room on the stack.
-const DEPTH_LIMIT: usize = 400;
+use crate::query::plan::{Plan, Reading};
 
 /// How to read, and whether that may stop before the input ends. The plan has `scans` in all.
 pub(super) fn choose(plan: &mut Plan, scans: usize, is_monotonic: bool) -> (Reading, bool) {
@@ -51,38 +47,5 @@ fn scans_in_pipeline(plan: &Plan) -> Option<usize> {
         Plan::Graph { names, inner, .. } if matches!(**names, Plan::Unit) => scans_in_pipeline(inner),
         Plan::Union(branches) => branches.iter().map(scans_in_pipeline).sum(),
         _ => None,
-    }
-}
-
-pub(super) fn check_depth(plan: &Plan, derived: &[Derived]) -> Result<(), QueryError> {
-    if depth(plan, derived) > DEPTH_LIMIT {
-        Err(too_deep("patterns and clauses in a row", DEPTH_LIMIT))
-    } else {
-        Ok(())
-    }
-}
-
-pub(super) fn too_deep(what: &str, limit: usize) -> QueryError {
-    QueryError::TooLarge(format!("more than {limit} {what}"))
-}
-
-fn depth(plan: &Plan, derived: &[Derived]) -> usize {
-    let of = |plan| depth(plan, derived);
-    1 + match plan {
-        Plan::Unit | Plan::Scan(_) | Plan::Values(..) => 0,
-        Plan::Derived(number) => of(&derived[*number].plan),
-        Plan::Closure(closure) => of(&closure.step),
-        Plan::Join(_, parts) => parts.iter().map(of).sum(),
-        Plan::Union(branches) => branches.iter().map(of).max().unwrap_or(0),
-        Plan::Optional(first, second) | Plan::Graph { names: first, inner: second, .. } => of(first) + of(second),
-        Plan::Minus(inner, number) => of(inner) + of(&derived[*number].plan),
-        Plan::Extend(inner, bindings) => of(inner) + bindings.len(),
-        Plan::Order(order) => of(&order.inner),
-        Plan::Filter(inner, _)
-        | Plan::Stream(inner)
-        | Plan::Project(inner, _)
-        | Plan::Distinct(inner, _)
-        | Plan::Group(inner, ..)
-        | Plan::Slice { inner, .. } => of(inner),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::query::flow::Cancel;
+use crate::query::flow::{Cancel, Flow};
 use crate::query::store::record::{Fields, push_field, push_number, take_number};
 
 const PASSED: usize = 0;
@@ -24,6 +24,8 @@ pub(crate) enum Event<'a> {
     Pages,
     /// A leaf, a fingerprint of the match, and its record.
     Match(usize, u128, &'a [u8]),
+    /// The fingerprints of the next matches. This is never part of a batch.
+    Coming(&'a [u128]),
 }
 
 impl<'a> Event<'a> {
@@ -36,12 +38,18 @@ impl<'a> Event<'a> {
                 push_field(batch, name);
             }
             Self::Pages => push_number(batch, PAGES),
+            Self::Coming(_) => {}
             Self::Match(leaf, print, record) => {
                 push_number(batch, FIRST_LEAF + leaf);
                 batch.extend_from_slice(&print.to_le_bytes());
                 push_field(batch, record);
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn print(&self) -> Option<u128> {
+        if let Self::Match(_, print, _) = self { Some(*print) } else { None }
     }
 
     /// Takes the next event off the front of a batch.
@@ -105,7 +113,7 @@ impl<'a> Outbox<'a> {
         let is_confirmed = |receipts| lock::<Receiver<()>>(receipts).recv().is_ok();
         let is_taken = |batch| self.batches.send(batch).is_ok() && self.receipts.as_ref().is_none_or(is_confirmed);
         if self.is_closed.load(Ordering::Relaxed) || !(batch.is_empty() || is_taken(batch)) {
-            return Err(io::Error::other("the query needs no more input"));
+            return Err(no_more_input());
         }
         Ok(())
     }
@@ -114,15 +122,44 @@ impl<'a> Outbox<'a> {
 impl Write for &Outbox<'_> {
     fn write(&mut self, batch: &[u8]) -> io::Result<usize> {
         let mut gathered = lock(&self.gathered);
+        let may_gather = self.may_gather.load(Ordering::Relaxed) && self.receipts.is_none();
+        if may_gather && gathered.is_empty() && !batch.is_empty() {
+            gathered.reserve(GATHERED_BYTES + batch.len());
+        }
         gathered.extend_from_slice(batch);
-        let may_wait =
-            self.may_gather.load(Ordering::Relaxed) && self.receipts.is_none() && gathered.len() < GATHERED_BYTES;
+        let may_wait = may_gather && gathered.len() + batch.len() < GATHERED_BYTES;
         self.send(if may_wait { Vec::new() } else { std::mem::take(&mut gathered) }).map(|()| batch.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         self.send(std::mem::take(&mut lock(&self.gathered)))
     }
+}
+
+/// The way to an engine on the same thread. Each write must hold whole events.
+pub(super) struct Direct<'a> {
+    pub lend: &'a mut dyn FnMut(&[u8]) -> Flow,
+    pub cancel: &'a Cancel,
+    /// Why the engine stopped, if it did.
+    pub outcome: Flow,
+}
+
+impl Write for Direct<'_> {
+    fn write(&mut self, batch: &[u8]) -> io::Result<usize> {
+        self.cancel.check()?;
+        if self.outcome.is_ok() {
+            self.outcome = (self.lend)(batch);
+        }
+        if self.outcome.is_ok() { Ok(batch.len()) } else { Err(no_more_input()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn no_more_input() -> io::Error {
+    io::Error::other("the query needs no more input")
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

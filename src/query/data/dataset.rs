@@ -101,7 +101,7 @@ pub trait Opener: Send + Sync {
 }
 
 /// Opens arguments as every tool does, and of graphs only those with a `file:` IRI.
-pub struct LocalFiles;
+pub(crate) struct LocalFiles;
 
 impl Opener for LocalFiles {
     fn open(&self, location: Location<'_>) -> io::Result<Option<Box<dyn Inputs>>> {

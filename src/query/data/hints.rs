@@ -11,6 +11,8 @@ static UNSEEN_PREDICATE: Kind = Kind::new(Class::Hint, "unseen-predicate");
 const EDITS: usize = 2;
 const SHOWN: usize = 3;
 const LONGEST_COMPARED: usize = 300;
+/// Near misses are sought for so many of a query's predicates.
+const MOST_COMPARED: usize = 32;
 
 pub(super) struct Hints {
     predicates: Vec<Predicate>,
@@ -46,7 +48,8 @@ impl Hints {
 
     /// Considers a predicate of the data that the query does not have.
     pub(super) fn see_other(&self, other: &str) {
-        for predicate in self.predicates.iter().filter(|predicate| !predicate.is_seen.load(Relaxed)) {
+        for predicate in self.predicates.iter().take(MOST_COMPARED).filter(|predicate| !predicate.is_seen.load(Relaxed))
+        {
             if let Some(distance) = distance(&predicate.term, other) {
                 let mut nearest = predicate.nearest.lock().unwrap_or_else(PoisonError::into_inner);
                 *nearest = nearest.take().into_iter().chain([(distance, other.to_owned())]).min();
@@ -83,7 +86,8 @@ fn distance(wanted: &str, other: &str) -> Option<usize> {
     if other.len() > LONGEST_COMPARED || (!shares_name && wanted.len().abs_diff(other.len()) > EDITS) {
         return None;
     }
-    let edits = strsim::osa_distance(&wanted.to_ascii_lowercase(), &other.to_ascii_lowercase());
+    let shared = wanted.chars().zip(other.chars()).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum();
+    let edits = strsim::osa_distance(&wanted[shared..].to_ascii_lowercase(), &other[shared..].to_ascii_lowercase());
     let allowed = EDITS.min(local_name(wanted).len().div_ceil(4));
     (shares_name || edits <= allowed).then_some(edits)
 }

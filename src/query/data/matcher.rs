@@ -137,6 +137,24 @@ impl<'m, W: Write> Collector<'m, W> {
         }
     }
 
+    /// Takes a line, on a thread that need not wait for its turn.
+    pub(super) fn add_line(&mut self, line: &Line<'_>) -> io::Result<()> {
+        self.take_line(line);
+        self.send_if_full()
+    }
+
+    #[inline]
+    fn take_line(&mut self, line: &Line<'_>) {
+        let whole = self.graph.clone();
+        let graph = whole.as_deref().or(line.graph()).unwrap_or_default();
+        let places = self.enter(graph);
+        self.take(
+            line.predicate(),
+            &[line.subject(), line.predicate(), line.object(), graph].map(str::as_bytes),
+            places,
+        );
+    }
+
     pub(super) fn start_page(&mut self, address: &str) {
         let page = self.graph.as_deref().map_or_else(|| format!("<{address}>"), str::to_owned);
         self.declare(&page);
@@ -238,6 +256,10 @@ impl<'m, W: Write> Collector<'m, W> {
         }
     }
 
+    fn send_if_full(&mut self) -> io::Result<()> {
+        if self.batch.len() >= BATCH_BYTES { self.send() } else { Ok(()) }
+    }
+
     pub(super) fn send(&mut self) -> io::Result<()> {
         self.tell_progress();
         // Even an empty batch is written, to learn whether the query goes on.
@@ -253,14 +275,7 @@ impl<'m, W: Write> Collector<'m, W> {
 impl<W: Write + Send> LineSink for Collector<'_, W> {
     #[inline]
     fn line(&mut self, line: &Line<'_>) -> io::Result<()> {
-        let whole = self.graph.clone();
-        let graph = whole.as_deref().or(line.graph()).unwrap_or_default();
-        let places = self.enter(graph);
-        self.take(
-            line.predicate(),
-            &[line.subject(), line.predicate(), line.object(), graph].map(str::as_bytes),
-            places,
-        );
+        self.take_line(line);
         Ok(())
     }
 
@@ -293,7 +308,7 @@ impl<W: Write> Sink for Collector<'_, W> {
         let places = self.enter(graph);
         self.take(text_of(terms[PREDICATE]), &terms, places);
         (self.spelled, self.page) = (spelled, page);
-        if self.batch.len() >= BATCH_BYTES { self.send() } else { Ok(()) }
+        self.send_if_full()
     }
 
     fn flush(&mut self) -> io::Result<()> {

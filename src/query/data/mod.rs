@@ -6,8 +6,11 @@ mod feed;
 mod hints;
 mod matcher;
 mod pages;
+mod reading;
 
 pub(super) use batch::Event;
-pub use dataset::{Dataset, Inputs, LocalFiles, Location, Opener, PageData};
+pub(crate) use dataset::LocalFiles;
+pub use dataset::{Dataset, Inputs, Location, Opener, PageData};
 pub(super) use feed::Feed;
 pub(super) use matcher::Watch;
+pub(super) use reading::is_small_file;

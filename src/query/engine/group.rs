@@ -22,6 +22,7 @@ const ADVICE: &str =
     "the values of an aggregate such as GROUP_CONCAT do not fit; raise --memory, or make smaller groups";
 /// A group's place in the hash table, allowing for growth.
 const GROUP_OVERHEAD: usize = 64;
+const WAITING_BYTES: usize = 4 << 10;
 
 impl Engine<'_, '_> {
     pub(super) fn group(
@@ -34,6 +35,7 @@ impl Engine<'_, '_> {
     ) -> Flow {
         let mut groups = Groups::new(&self.session.budget, aggregates, keys.is_empty());
         let mut distinct = Distinct::new(&self.session.budget);
+        let mut waiting = Waiting::default();
         let (mut key, mut item, mut buffer) = (Vec::new(), Vec::new(), Vec::new());
         let has_plain_item = aggregates.is_empty() || aggregates.iter().any(|aggregate| !aggregate.is_distinct);
         self.run(inner, row, &mut |row| {
@@ -58,20 +60,16 @@ impl Engine<'_, '_> {
             for (aggregate, number) in aggregates.iter().zip(1..).filter(|(aggregate, _)| aggregate.is_distinct) {
                 item.clear();
                 push_field(&mut item, &key);
-                let start = item.len();
                 push_number(&mut item, number);
                 push_argument(&mut item, aggregate);
-                if distinct.admit(self.session.prints.of(&item), &item)? {
-                    groups.add(&key, &item[start..])?;
+                if waiting.push(self.session.prints.of(&item), &item) {
+                    waiting.release(&mut distinct, &mut groups)?;
                 }
             }
             self.check()
         })?;
-        distinct.finish(&mut |record| {
-            let mut rest = Fields(record);
-            let key = rest.next().unwrap_or_default();
-            self.session.tick().and_then(|()| Ok(groups.add(key, rest.0)?))
-        })?;
+        waiting.release(&mut distinct, &mut groups)?;
+        distinct.finish(&mut |record| self.session.tick().and_then(|()| Ok(groups.add_keyed(record)?)))?;
 
         let slots: Vec<_> = keys.iter().copied().chain(aggregates.iter().map(|aggregate| aggregate.slot)).collect();
         groups.finish(&mut |key, accumulators| {
@@ -84,6 +82,34 @@ impl Engine<'_, '_> {
             }
             bind_record(row, &slots, &item, emit)
         })
+    }
+}
+
+/// Keyed items of DISTINCT aggregates, gathered so that their fingerprints can be looked up together.
+#[derive(Default)]
+struct Waiting {
+    prints: Vec<u128>,
+    items: Vec<u8>,
+}
+
+impl Waiting {
+    /// Says whether it is time to release them.
+    #[inline]
+    fn push(&mut self, print: u128, item: &[u8]) -> bool {
+        self.prints.push(print);
+        push_field(&mut self.items, item);
+        self.items.len() >= WAITING_BYTES
+    }
+
+    fn release(&mut self, distinct: &mut Distinct<'_>, groups: &mut Groups<'_>) -> io::Result<()> {
+        distinct.expect(&self.prints);
+        for (print, item) in self.prints.drain(..).zip(Fields(&self.items)) {
+            if distinct.admit(print, item)? {
+                groups.add_keyed(item)?;
+            }
+        }
+        self.items.clear();
+        Ok(())
     }
 }
 
@@ -136,6 +162,14 @@ impl<'a> Groups<'a> {
             .insert_unique(hasher.hash_one(key), (number, start), |&(_, start)| hasher.hash_one(key_at(keys, start)));
         self.accumulators.extend(self.aggregates.iter().map(|aggregate| Accumulator::new(&aggregate.function)));
         number
+    }
+
+    /// Adds an item that follows its key.
+    #[inline]
+    fn add_keyed(&mut self, record: &[u8]) -> io::Result<()> {
+        let mut rest = Fields(record);
+        let key = rest.next().unwrap_or_default();
+        self.add(key, rest.0)
     }
 
     #[inline]

@@ -18,12 +18,9 @@ pub(super) struct RowCopy<'a> {
 impl<'a> RowCopy<'a> {
     #[inline(always)]
     pub(super) fn of(row: &Row<'a>) -> Self {
-        let mut copy = Self { inline: [&[]; INLINE], wide: Vec::new(), width: row.len() };
-        match copy.inline.get_mut(..row.len()) {
-            Some(inline) => inline.copy_from_slice(row),
-            None => copy.wide = row.to_vec(),
-        }
-        copy
+        // A call of `memcpy` would wait for the stores that have just made `row`.
+        let inline = std::array::from_fn(|slot| row.get(slot).copied().unwrap_or_default());
+        Self { inline, wide: if row.len() > INLINE { row.to_vec() } else { Vec::new() }, width: row.len() }
     }
 }
 

@@ -1,13 +1,16 @@
 //! Expressions, evaluated on borrowed terms. `None` is SPARQL's error.
 
 mod function;
+mod matching;
 mod number;
 mod sort_key;
 mod value;
 
 use std::cmp::Ordering;
 
-pub(super) use function::{Matching, is_cast};
+use foldhash::HashSet;
+pub(super) use function::is_cast;
+pub(super) use matching::Matching;
 pub(super) use number::{Number, Operator};
 use oxiri::Iri;
 pub(super) use sort_key::{push_equality_key, push_sort_key};
@@ -23,8 +26,8 @@ pub(super) enum Expression {
     /// `||` if the flag, which is the value that settles the matter, is true; otherwise `&&`.
     Logic(bool, Vec<Self>),
     Not(Box<Self>),
-    /// `IN`, and with one member `=`.
-    In(Box<Self>, Vec<Self>),
+    Equal(Box<[Self; 2]>),
+    In(Box<Self>, Box<Members>),
     SameTerm(Box<[Self; 2]>),
     Compare(fn(Ordering) -> bool, Box<[Self; 2]>),
     Arithmetic(Operator, Box<[Self; 2]>),
@@ -35,6 +38,14 @@ pub(super) enum Expression {
     /// `REGEX` or `REPLACE`.
     Match(Box<Matching>),
     Call(Function, Vec<Self>),
+}
+
+/// The list after `IN`. Its IRIs and plain strings are looked up, and only the others tried one by one.
+#[derive(Default)]
+pub(super) struct Members {
+    iris: HashSet<String>,
+    strings: HashSet<String>,
+    others: Vec<Expression>,
 }
 
 /// What an expression may ask of the running query.
@@ -72,6 +83,26 @@ impl Context for Detached {
 }
 
 impl Expression {
+    /// `wanted IN (list)`.
+    pub(super) fn among(wanted: Self, list: Vec<Self>) -> Self {
+        let mut members = Members::default();
+        for member in list {
+            let (set, text) = match &member {
+                Self::Constant(Value::Iri(iri)) => (&mut members.iris, iri),
+                Self::Constant(Value::Literal(text, Suffix::None)) => (&mut members.strings, text),
+                _ => {
+                    members.others.push(member);
+                    continue;
+                }
+            };
+            // The first of a kind stays, to raise the error that all of them would.
+            if set.insert(text.to_string()) && set.len() == 1 {
+                members.others.push(member);
+            }
+        }
+        Self::In(Box::new(wanted), Box::new(members))
+    }
+
     /// The effective boolean value.
     pub(super) fn test(&self, row: &Row<'_>, context: &dyn Context) -> Option<bool> {
         self.evaluate(row, context)?.truth()
@@ -96,10 +127,12 @@ impl Expression {
             Self::Bound(slot) => Value::Boolean(!row[*slot].is_empty()),
             Self::Logic(decisive, parts) => settle(*decisive, parts.iter().map(|part| part.test(row, context)))?,
             Self::Not(inner) => Value::Boolean(!inner.test(row, context)?),
-            Self::In(wanted, members) => {
-                let wanted = value(wanted);
-                settle(true, members.iter().map(|member| wanted.as_ref()?.equals(&value(member)?)))?
-            }
+            Self::Equal(pair) => Value::Boolean(value(&pair[0])?.equals(&value(&pair[1])?)?),
+            Self::In(wanted, members) => match value(wanted) {
+                Some(Value::Iri(iri)) if members.iris.contains(&*iri) => Value::Boolean(true),
+                Some(Value::Literal(text, Suffix::None)) if members.strings.contains(&*text) => Value::Boolean(true),
+                wanted => settle(true, members.others.iter().map(|member| wanted.as_ref()?.equals(&value(member)?)))?,
+            },
             Self::SameTerm(pair) => Value::Boolean(value(&pair[0])?.is_same_term(&value(&pair[1])?)),
             Self::Compare(test, pair) => Value::Boolean(value(&pair[0])?.compare(&value(&pair[1])?)?.is_some_and(test)),
             Self::Arithmetic(operator, pair) => {

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 use std::fmt;
+use std::ops::RangeBounds;
+use std::str::FromStr;
 
 use oxrdf::vocab::xsd;
 use oxsdatatypes::{Decimal, Double, Float, Integer};
@@ -30,17 +32,32 @@ impl Number {
     /// How to read the datatype with this name in the XML Schema namespace, if it is numeric.
     pub(super) fn parser(name: &str) -> Option<fn(&str) -> Option<Self>> {
         Some(match name {
-            "integer" | "long" | "int" | "short" | "byte" | "nonNegativeInteger" | "positiveInteger"
-            | "nonPositiveInteger" | "negativeInteger" | "unsignedLong" | "unsignedInt" | "unsignedShort"
-            | "unsignedByte" => |text| {
-                let as_decimal = || Self::parse_decimal(text).filter(|_| !text.contains('.'));
-                text.parse().ok().map(Self::Integer).or_else(as_decimal)
-            },
+            "integer" => |text| Self::parse_integer(text, ..),
+            "long" => |text| Self::parse_integer(text, -(1 << 63)..1 << 63),
+            "int" => |text| Self::parse_integer(text, -(1 << 31)..1 << 31),
+            "short" => |text| Self::parse_integer(text, -(1 << 15)..1 << 15),
+            "byte" => |text| Self::parse_integer(text, -(1 << 7)..1 << 7),
+            "unsignedLong" => |text| Self::parse_integer(text, 0..1 << 64),
+            "unsignedInt" => |text| Self::parse_integer(text, 0..1 << 32),
+            "unsignedShort" => |text| Self::parse_integer(text, 0..1 << 16),
+            "unsignedByte" => |text| Self::parse_integer(text, 0..1 << 8),
+            "nonNegativeInteger" => |text| Self::parse_integer(text, 0..),
+            "positiveInteger" => |text| Self::parse_integer(text, 1..),
+            "nonPositiveInteger" => |text| Self::parse_integer(text, ..=0),
+            "negativeInteger" => |text| Self::parse_integer(text, ..0),
             "decimal" => Self::parse_decimal,
-            "float" => |text| text.parse().ok().map(Self::Float),
-            "double" => |text| text.parse().ok().map(Self::Double),
+            "float" => |text| parse_floating(text).map(Self::Float),
+            "double" => |text| parse_floating(text).map(Self::Double),
             _ => return None,
         })
+    }
+
+    fn parse_integer(text: &str, range: impl RangeBounds<i128>) -> Option<Self> {
+        if let Ok(number) = text.parse::<i64>() {
+            return range.contains(&number.into()).then(|| Self::integer(number));
+        }
+        let number = Self::parse_decimal(text).filter(|_| !text.contains('.'))?;
+        range.contains(&text.parse().unwrap_or(number.to_f64() as i128)).then_some(number)
     }
 
     /// A decimal with too many digits is better compared roughly than not at all.
@@ -105,8 +122,8 @@ impl Number {
             return match operator {
                 Operator::Add => a.checked_add(b),
                 Operator::Subtract => a.checked_sub(b),
-                Operator::Multiply => a.checked_mul(b),
-                Operator::Divide => a.checked_div(b),
+                Operator::Multiply => product(units(a), units(b)).map(from_units),
+                Operator::Divide => a.checked_div(b).or_else(|| quotient(units(a), units(b)).map(from_units)),
             }
             .map(Self::Decimal);
         }
@@ -119,6 +136,40 @@ impl Number {
         };
         Some(if is_double { Self::Double(result.into()) } else { Self::Float((result as f32).into()) })
     }
+}
+
+/// Rust also takes words such as `infinity` and `nan` for numbers.
+fn parse_floating<T: FromStr>(text: &str) -> Option<T> {
+    let is_word = text.ends_with(|last: char| last.is_ascii_alphabetic());
+    text.parse().ok().filter(|_| !is_word || matches!(text, "INF" | "+INF" | "-INF" | "NaN"))
+}
+
+/// A decimal is a whole number of units, and 1 has this many.
+const ONE: i128 = 10i128.pow(PLACES);
+const PLACES: u32 = 18;
+
+fn units(decimal: Decimal) -> i128 {
+    i128::from_be_bytes(decimal.to_be_bytes())
+}
+
+fn from_units(units: i128) -> Decimal {
+    Decimal::from_be_bytes(units.to_be_bytes())
+}
+
+/// Cuts off further places, as XPath asks. `Decimal` fails if there are any.
+fn product(a: i128, b: i128) -> Option<i128> {
+    let (whole, part) = (a / ONE, a % ONE);
+    whole.checked_mul(b)?.checked_add(part.checked_mul(b / ONE)?)?.checked_add(part * (b % ONE) / ONE)
+}
+
+/// Long division, for the divisors with many places that `Decimal` fails on.
+fn quotient(a: i128, b: i128) -> Option<i128> {
+    let (mut quotient, mut rest) = (a.checked_div(b)?, a % b);
+    for _ in 0..PLACES {
+        rest = rest.checked_mul(10)?;
+        (quotient, rest) = (quotient.checked_mul(10)?.checked_add(rest / b)?, rest % b);
+    }
+    Some(quotient)
 }
 
 impl fmt::Display for Number {

@@ -6,11 +6,10 @@ use std::cmp::Ordering;
 use oxsdatatypes::{Boolean, Date, DateTime};
 
 use super::number::Number;
-use crate::rdf::canonical::{parse_term, push_term};
-use crate::rdf::vocabulary::{RDF_LANG_STRING, XSD_STRING};
+use crate::rdf::canonical::{push_term, unescape};
+use crate::rdf::vocabulary::{RDF_LANG_STRING, XSD, XSD_STRING};
 use crate::rdf::{Annotation, Literal, Term};
 
-pub(super) const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 const XSD_BOOLEAN: &str = "http://www.w3.org/2001/XMLSchema#boolean";
 
 #[derive(Clone, PartialEq)]
@@ -48,7 +47,11 @@ pub(super) enum Meaning<'a> {
 /// A term in a row as text.
 #[inline]
 pub(crate) fn text_of(term: &[u8]) -> &str {
-    str::from_utf8(term).expect("terms are UTF-8")
+    // This is faster than `str::from_utf8`.
+    match encoding_rs::UTF_8.decode_without_bom_handling_and_without_replacement(term) {
+        Some(Cow::Borrowed(text)) => text,
+        _ => unreachable!("terms are UTF-8"),
+    }
 }
 
 impl<'a> Value<'a> {
@@ -59,19 +62,18 @@ impl<'a> Value<'a> {
             b'<' => Self::Iri(text[1..text.len() - 1].into()),
             b'_' => Self::Blank(text[2..].into()),
             _ => {
-                let end = text.rfind('"')?;
+                let end = memchr::memrchr(b'"', term)?;
                 let suffix = match term.get(end + 1) {
                     None => Suffix::None,
                     Some(b'@') => Suffix::Language(text[end + 2..].into()),
                     Some(_) => Suffix::Datatype(text[end + 4..text.len() - 1].into()),
                 };
-                match memchr::memchr(b'\\', term) {
-                    None => Self::Literal(text[1..end].into(), suffix),
-                    Some(_) => match parse_term(text, &mut String::new()) {
-                        Term::Literal(literal) => Self::Literal(literal.value.to_owned().into(), suffix),
-                        _ => return None,
-                    },
+                if memchr::memchr(b'\\', term).is_none() {
+                    return Some(Self::Literal(text[1..end].into(), suffix));
                 }
+                let mut unescaped = String::new();
+                unescape(&text[1..end], &mut unescaped);
+                Self::Literal(unescaped.into(), suffix)
             }
         })
     }

@@ -39,7 +39,7 @@ pub enum CsvCells {
 
 impl ResultFormat {
     /// The format that an extension in lower case stands for; `xml` depends on whether a graph is written.
-    pub fn from_extension(extension: &str, is_graph: bool) -> Option<Self> {
+    pub(crate) fn from_extension(extension: &str, is_graph: bool) -> Option<Self> {
         Some(match extension {
             "tsv" => Self::Tsv,
             "csv" => Self::Csv,

@@ -7,6 +7,7 @@ use super::table::Aligner;
 use super::{CsvCells, ResultFormat};
 use crate::markup::{escape_xml_attribute, escape_xml_text};
 use crate::query::expression::{Suffix, Value};
+use crate::rdf::{is_bare, is_xml_text};
 use crate::report::{Class, Kind, Position, Report};
 
 static GUARDED_CELL: Kind = Kind::new(Class::Repair, "guarded-csv-cell");
@@ -162,8 +163,7 @@ impl<'a> RowWriter<'a> {
                 write!(self.line, " {key}=\"{}\"", escape_xml_attribute(&value))?;
             }
             let escaped = escape_xml_text(&text);
-            let is_illegal = |character| matches!(character, '\0'..='\x08' | '\x0B' | '\x0C' | '\x0E'..='\x1F' | '\u{FFFE}' | '\u{FFFF}');
-            if escaped != text && text.contains(is_illegal) {
+            if escaped != text && !is_xml_text(&text) {
                 self.report.note(
                     &ILLEGAL_CHARACTER,
                     Position::Unknown,
@@ -228,28 +228,8 @@ fn may_be_formula(cell: &str) -> bool {
 #[inline]
 fn abbreviated(term: &[u8]) -> &[u8] {
     const XSD: &[u8] = b"\"^^<http://www.w3.org/2001/XMLSchema#";
-    let ([b'"', inner @ .., b'>'], Some(end)) = (term, term.iter().skip(1).take(48).position(|&byte| byte == b'"'))
-    else {
-        return term;
-    };
+    let [b'"', inner @ .., b'>'] = term else { return term };
+    let Some(end) = inner.iter().take(48).position(|&byte| byte == b'"') else { return term };
     let (text, suffix) = inner.split_at(end);
-    fn unsigned(text: &[u8]) -> &[u8] {
-        if let [b'+' | b'-', rest @ ..] = text { rest } else { text }
-    }
-    let are_digits = |text: &[u8]| !text.is_empty() && text.iter().all(u8::is_ascii_digit);
-    let is_decimal = |text: &[u8]| {
-        text.iter()
-            .position(|&byte| byte == b'.')
-            .is_some_and(|at| (at == 0 || are_digits(&text[..at])) && are_digits(&text[at + 1..]))
-    };
-    let is_short = match (suffix.strip_prefix(XSD), unsigned(text)) {
-        (Some(b"integer"), number) => are_digits(number),
-        (Some(b"decimal"), number) => is_decimal(number),
-        (Some(b"double"), number) => number.iter().position(|byte| matches!(byte, b'e' | b'E')).is_some_and(|at| {
-            (are_digits(&number[..at]) || is_decimal(&number[..at])) && are_digits(unsigned(&number[at + 1..]))
-        }),
-        (Some(b"boolean"), _) => matches!(text, b"true" | b"false"),
-        _ => false,
-    };
-    if is_short { text } else { term }
+    if suffix.strip_prefix(XSD).is_some_and(|name| is_bare(text, name)) { text } else { term }
 }

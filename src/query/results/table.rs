@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use crate::query::expression::text_of;
-use crate::rdf::vocabulary::PREFIXES;
+use crate::rdf::abbreviate;
 
 const HELD_ROWS: usize = 1000;
 const HELD_BYTES: usize = 1 << 20;
@@ -63,12 +63,8 @@ fn cell(term: &str) -> String {
         term.rfind("\"^^<").filter(|_| term.ends_with('>')).map(|at| at + 3)
     };
     let prefixed = start.and_then(|start| {
-        let iri = &term[start + 1..term.len() - 1];
-        PREFIXES.iter().find_map(|(prefix, namespace)| {
-            let is_plain =
-                |name: &&str| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
-            Some(format!("{}{prefix}:{}", &term[..start], iri.strip_prefix(namespace).filter(is_plain)?))
-        })
+        let (prefix, name) = abbreviate(&term[start + 1..term.len() - 1])?;
+        Some(format!("{}{prefix}:{name}", &term[..start]))
     });
     let mut cell = String::new();
     for character in prefixed.as_deref().unwrap_or(term).chars() {

@@ -3,59 +3,11 @@
 //! Records are told apart by 128-bit fingerprints. While those fit the budget, each new record is
 //! passed on at once. After that, records wait in a spool and only fingerprints are sorted.
 
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-use xxhash_rust::xxh3::xxh3_128_with_secret;
-
 use super::spool::Spool;
-use super::{Budget, Share};
+use super::{Budget, Seen, Share};
 use crate::spill::Sorter;
-
-/// Hashes with a secret of this run, so that no input can be made to collide. No order depends on it.
-pub(crate) struct Fingerprinter([u8; 192]);
-
-impl Fingerprinter {
-    pub(crate) fn new() -> Self {
-        let (mut secret, random) = ([0; 192], RandomState::new());
-        for (index, word) in secret.chunks_exact_mut(8).enumerate() {
-            word.copy_from_slice(&random.hash_one(index).to_le_bytes());
-        }
-        Self(secret)
-    }
-
-    #[inline]
-    pub(crate) fn of(&self, bytes: &[u8]) -> u128 {
-        xxh3_128_with_secret(bytes, &self.0)
-    }
-}
-
-/// A set of fingerprints.
-#[derive(Default)]
-pub(crate) struct Seen(HashTable<u128>);
-
-impl Seen {
-    /// Adds a fingerprint and says whether it is new.
-    #[inline]
-    pub(crate) fn insert(&mut self, print: u128) -> bool {
-        match self.0.entry(print as u64, |&known| known == print, |&known| known as u64) {
-            Entry::Occupied(_) => false,
-            Entry::Vacant(place) => {
-                place.insert(print);
-                true
-            }
-        }
-    }
-
-    /// The most memory that it takes during the next insertion. Growing needs the old table and the new.
-    #[inline]
-    pub(crate) fn next_size(&self) -> usize {
-        let size = self.0.capacity().max(3) * 20;
-        if self.0.len() == self.0.capacity() { 3 * size } else { size }
-    }
-}
 
 pub(crate) struct Distinct<'b> {
     budget: &'b Budget,
@@ -74,6 +26,12 @@ struct Overflow<'b> {
 impl<'b> Distinct<'b> {
     pub(crate) fn new(budget: &'b Budget) -> Self {
         Self { budget, seen: Seen::default(), share: budget.share(), overflow: None }
+    }
+
+    /// Is told of fingerprints that are about to come.
+    #[inline]
+    pub(crate) fn expect(&self, prints: &[u128]) {
+        self.seen.expect(prints);
     }
 
     /// Says whether to pass `record` on now. If not, it is a repeat or will come from [`Self::finish`].
@@ -96,7 +54,7 @@ impl<'b> Distinct<'b> {
             Some(overflow) => overflow,
             None => {
                 let mut prints = self.budget.sorter();
-                for known in std::mem::take(&mut self.seen).0 {
+                for known in std::mem::take(&mut self.seen).into_prints() {
                     prints.0.push_parts(&[&known.to_be_bytes(), &[0; 8]])?;
                 }
                 self.share.set(0);
