@@ -115,6 +115,7 @@ fn stays_flat(size: usize) {
         ("<!--", "a comment "),
         ("<p ", "a=b "),
         ("<?xml version='1.0'?><r>", "<e a='b'>text &lt;</e>"),
+        ("<?xml version='1.0'?><r>", "one run of text &amp; "),
         ("(r\n", "(e\nAa b\n-text\n)e\n"),
         ("(r\n-", "one line "),
     ];

@@ -47,8 +47,21 @@ fn entities_reach_no_file_and_cannot_explode() {
 
 #[test]
 fn an_error_closes_the_open_elements_and_is_a_loss() {
-    for bad in ["</b>", "<b c></b>", "<b c='1' c='2'/>", "<b c='<'/>", "&", "&nbsp;", "&#0;", "<1/>", "<b", "", "<!--"]
-    {
+    for bad in [
+        "</b>",
+        "<b c></b>",
+        "<b c='1' c='2'/>",
+        "<b c=\"\" c=\"\">",
+        "<b c='<'/>",
+        "<b c=\"<\">",
+        "&",
+        "&nbsp;",
+        "&#0;",
+        "<1/>",
+        "<b",
+        "",
+        "<!--",
+    ] {
         let outcome = read(format!("<r><a>kept{bad}"));
         assert_eq!((outcome.status, outcome.text()), (1, "<r><a>kept</a></r>\n"), "{bad}");
         assert!(outcome.stderr.starts_with("soup2xml: -:1:11: not well-formed XML"), "{}", outcome.stderr);
@@ -72,4 +85,20 @@ fn xhtml_is_xml_unless_it_is_ill_formed() {
 #[test]
 fn the_declared_encoding_holds() {
     assert_eq!(read(b"<?xml version='1.0' encoding='ISO-8859-15'?><r>\xA4</r>").ok(), "<r>€</r>\n");
+}
+
+#[test]
+fn the_spelling_of_a_tag_changes_nothing() {
+    let subset = "<!DOCTYPE r [<!ENTITY e 'E'><!ATTLIST a d CDATA 'default'>]>";
+    let usual = format!("{subset}<r><a b=\"1\" c=\"&e;\n&lt;\" p:q=\"\">x&amp;&lt;y&gt;&quot;\u{FEFF}</a><a/></r>");
+    let unusual = format!("{subset}<r><a b='1' c = '&e; &#60;'\tp:q=''>x&#38;&#60;y>\"\u{FEFF}</a ><a /></r>");
+    for window in (1..usual.len()).step_by(7) {
+        let convert = |xml| run("soup2xml", &["--from=xml", "--window", &window.to_string()], xml).ok();
+        assert_eq!(convert(&usual), convert(&unusual), "window {window}");
+    }
+    assert!(
+        read(usual)
+            .ok()
+            .contains("c=\"E &lt;\" xmlns:p=\"urn:x-prefix:p\" p:q=\"\" d=\"default\">x&amp;&lt;y&gt;\"\u{FEFF}</a>")
+    );
 }

@@ -4,17 +4,19 @@
 //! undeclared prefixes and control characters.
 
 mod dtd;
+mod plain;
 
 use std::borrow::Cow;
 use std::io;
 
 use quick_xml::Reader;
-use quick_xml::events::{BytesStart, Event};
+use quick_xml::events::{BytesStart, BytesText, Event};
 
 use self::dtd::Dtd;
 use super::builder::Builder;
 use super::names::is_name;
 use crate::report::{Class, Kind, Locate, Position, Report};
+use crate::scan::{self, Block};
 use crate::tree::{Attr, AttributeList, Doctype, Namespace, NodeKind, Parser, Pause, Show, Tag, Tree, limits};
 
 /// XML that is not well-formed. The rest of the page is lost.
@@ -139,14 +141,25 @@ impl XmlParser {
             );
         }
         check_name(name)?;
-        self.dtd.start_token(self.consumed + u64::from(tree.offset));
-        self.attributes.start(tree);
+        self.start_attributes(tree);
         for attribute in tag.attributes().with_checks(false) {
             let attribute = attribute.map_err(|error| format!("a bad attribute in <{name}>: {error}"))?;
             if !self.attribute(tree, attribute.key.as_ref(), &attribute.value, report)? {
                 return Err(format!("the attribute {} is repeated", attribute.key.as_ref()).into());
             }
         }
+        self.open(tree, name, report)
+    }
+
+    #[inline(always)]
+    fn start_attributes(&mut self, tree: &Tree<'_>) {
+        self.dtd.start_token(self.consumed + u64::from(tree.offset));
+        self.attributes.start(tree);
+    }
+
+    /// Opens the element whose attributes were just read.
+    #[inline(always)]
+    fn open(&mut self, tree: &mut Tree<'_>, name: &str, report: &mut Report) -> Result<(), Fault> {
         for (name, value) in self.dtd.defaults(name).iter().flat_map(|defaults| defaults.iter()) {
             self.dtd.charge(name.len() + value.len())?;
             self.attribute(tree, name, value, report)?;
@@ -163,8 +176,7 @@ impl XmlParser {
         if known == Attr::Other {
             check_name(name)?;
         }
-        let is_special = |block: crate::scan::Block| block.is(b'&') | block.is(b'<') | block.within(b'\t', b'\n');
-        let value = if crate::scan::find(raw.as_bytes(), 0, is_special) == raw.len() {
+        let value = if scan::find(raw.as_bytes(), 0, needs_normalising) == raw.len() {
             tree.span_of(raw)
         } else {
             let mut outcome = Ok(());
@@ -200,14 +212,7 @@ impl XmlParser {
 
 impl Parser for XmlParser {
     fn parse(&mut self, tree: &mut Tree<'_>, at: &mut usize, is_last: bool, report: &mut Report) -> Pause {
-        let (input, start) = (tree.input, *at);
-        let mut reader = reader(&input[start..]);
-        // quick-xml would take a U+FEFF here for a byte order mark.
-        let start = start
-            + input[start..].strip_prefix('\u{FEFF}').map_or(0, |_| {
-                self.text(tree, "\u{FEFF}", report);
-                '\u{FEFF}'.len_utf8()
-            });
+        let input = tree.input;
         let pause = loop {
             tree.offset = *at as u32;
             if self.error.is_some() {
@@ -215,8 +220,17 @@ impl Parser for XmlParser {
             } else if tree.is_full() {
                 break Pause::Full;
             }
-            let event = reader.read_event();
-            let end = start + reader.buffer_position() as usize;
+            if !self.builder.is_at_top_level() {
+                match self.plain_token(tree, *at, report) {
+                    Ok(None) => {}
+                    Ok(Some(end)) => {
+                        *at = end;
+                        continue;
+                    }
+                    Err(fault) => break self.fail(tree, fault),
+                }
+            }
+            let (event, end) = event_at(input, *at);
             let outcome = match event {
                 Ok(Event::Eof) if !is_last => break Pause::Starved,
                 Err(_) if !is_last && end >= input.len() - SAFE_TAIL.min(input.len()) => break Pause::Starved,
@@ -265,6 +279,23 @@ impl Parser for XmlParser {
     fn finish(&mut self, tree: &mut Tree<'_>) {
         self.builder.finish(tree);
     }
+}
+
+/// The event at `start`, and its end.
+fn event_at(input: &str, start: usize) -> (quick_xml::Result<Event<'_>>, usize) {
+    // quick-xml would take a U+FEFF at the start of the text for a byte order mark.
+    let end = plain::text_end(input, start);
+    if end > start {
+        return (Ok(Event::Text(BytesText::from_escaped(&input[start..end]))), end);
+    }
+    let mut reader = reader(&input[start..]);
+    (reader.read_event(), start + reader.buffer_position() as usize)
+}
+
+/// The bytes that cannot stay as they are in an attribute value.
+#[inline(always)]
+fn needs_normalising(block: Block) -> Block {
+    block.is(b'&') | block.is(b'<') | block.within(b'\t', b'\n')
 }
 
 /// The builder matches end tags, since a reader may start in the middle of a document.
