@@ -5,6 +5,7 @@ use std::io::Read;
 
 use encoding_rs::{CoderResult, Decoder, Encoding, UTF_8, WINDOWS_1252};
 
+use super::single_byte::SingleByte;
 use super::{Body, PageFormat, PageHints};
 use crate::soup::encoding;
 
@@ -126,7 +127,7 @@ impl<'a> PageText<'a> {
     /// Appends the next `size` bytes to `text`, or fewer if they would more than double. Returns whether the page ended.
     pub(crate) fn fill(&mut self, text: &mut String, size: usize) -> bool {
         let (mut left, full) = (size, text.len() + 2 * size);
-        let mut decoded = String::new();
+        let (mut decoded, mut bytes, mut single_byte) = (String::new(), Vec::new(), None);
         while left > 0 && text.len() < full {
             if self.at == self.head.len() {
                 self.read_piece();
@@ -139,10 +140,16 @@ impl<'a> PageText<'a> {
                 continue;
             }
             let is_last = self.at + piece.len() == self.head.len() && self.rest.is_none();
-            decoded.clear();
-            decoded.reserve(3 * piece.len() + 16);
-            let (result, _, has_bad_bytes) = self.decoder.decode_to_string(piece, &mut decoded, is_last);
-            debug_assert!(result == CoderResult::InputEmpty);
+            let encoding = self.verdict.encoding();
+            let (decoded, has_bad_bytes) = if encoding.is_single_byte() && !piece.is_ascii() {
+                single_byte.get_or_insert_with(|| SingleByte::new(encoding)).decode(piece, &mut bytes)
+            } else {
+                decoded.clear();
+                decoded.reserve(3 * piece.len() + 16);
+                let (result, _, has_bad_bytes) = self.decoder.decode_to_string(piece, &mut decoded, is_last);
+                debug_assert!(result == CoderResult::InputEmpty);
+                (decoded.as_str().into(), has_bad_bytes)
+            };
             self.has_bad_bytes |= has_bad_bytes;
             self.at += piece.len();
             left -= piece.len();

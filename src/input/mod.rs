@@ -13,6 +13,7 @@ mod pages;
 mod pool;
 mod reader;
 mod record;
+mod single_byte;
 mod sniff;
 mod source;
 mod stream;

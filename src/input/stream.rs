@@ -4,6 +4,8 @@ use std::io::{self, BufRead, Read};
 
 use super::members::{Gzip, MemberOffset, Members, Zstd};
 
+/// Reads of plain input start this small, since most files are, and double up to the second size.
+const FIRST_READ: usize = 16 << 10;
 const PLAIN_BUFFER: usize = 128 << 10;
 /// Holds most members whole, so their checksum is known before their first byte is used.
 const MEMBER_BUFFER: usize = 1 << 20;
@@ -30,7 +32,7 @@ pub struct Stream {
 impl Stream {
     /// Reads `reader` as it is.
     pub fn plain(reader: impl Read + Send + 'static) -> Self {
-        Self::with_buffer(Box::new(reader), PLAIN_BUFFER, None)
+        Self::with_buffer(Box::new(reader), FIRST_READ, None)
     }
 
     /// Reads bytes that are in memory already, with no further buffer.
@@ -88,6 +90,9 @@ impl Stream {
             }
             let outcome = self.reader.read(&mut self.buffer[self.end..reach]);
             self.end += self.settle(outcome);
+            if self.end == reach && self.read_size < PLAIN_BUFFER {
+                self.read_size *= 2;
+            }
         }
         &self.buffer[self.start..self.end]
     }

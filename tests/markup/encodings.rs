@@ -65,3 +65,18 @@ fn the_choice_waits_for_the_first_byte_outside_ascii() {
     assert!(body(&[], format!("{ascii}{RUSSIAN}")).ends_with(RUSSIAN));
     assert!(body(&[], encoded(WINDOWS_1251, &format!("{ascii} {RUSSIAN}"))).ends_with(RUSSIAN));
 }
+
+#[test]
+fn every_byte_of_a_single_byte_encoding() {
+    let bytes: Vec<u8> =
+        (0xA0..=0xFF).flat_map(|byte| [&b"x".repeat(usize::from(byte) % 40)[..], &[byte]].concat()).collect();
+    for label in
+        ["ibm866", "iso-8859-3", "koi8-u", "macintosh", "windows-874", "windows-1252", "windows-1255", "x-user-defined"]
+    {
+        let (expected, has_bad_bytes) =
+            Encoding::for_label(label.as_bytes()).unwrap().decode_without_bom_handling(&bytes);
+        let outcome = run("soup2xml", &["--encoding", label], &bytes);
+        assert_eq!(outcome.stderr.contains("undecodable-bytes"), has_bad_bytes, "{label}");
+        assert_eq!(crate::text_of(&outcome.ok()), expected, "{label}");
+    }
+}
