@@ -102,6 +102,17 @@ pub struct Origin {
     pub record: Option<u64>,
 }
 
+impl Origin {
+    /// Becomes a copy of `other`. Within one input, that neither allocates nor counts a reference.
+    pub(crate) fn follow(&mut self, other: &Self) {
+        if !Arc::ptr_eq(&self.source, &other.source) {
+            self.source = other.source.clone();
+        }
+        self.address.clone_from(&other.address);
+        self.record = other.record;
+    }
+}
+
 /// One event, with its particulars.
 #[derive(Clone, Debug)]
 pub struct Note {

@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use flate2::write::GzEncoder;
@@ -64,6 +65,8 @@ pub struct Output {
     /// The file being written and the name that it will get.
     rename: Option<(PathBuf, PathBuf)>,
     is_terminal: bool,
+    /// Lets a flush tell that the reader has left, even if nothing is buffered.
+    has_no_reader: Arc<AtomicBool>,
 }
 
 impl Output {
@@ -106,7 +109,12 @@ impl Output {
     }
 
     fn new(is_terminal: bool, writer: Box<dyn Finish>, rename: Option<(PathBuf, PathBuf)>) -> Self {
-        Self { writer: Arc::new(Mutex::new(BufWriter::with_capacity(BUFFER, writer))), rename, is_terminal }
+        Self {
+            writer: Arc::new(Mutex::new(BufWriter::with_capacity(BUFFER, writer))),
+            rename,
+            is_terminal,
+            has_no_reader: Arc::default(),
+        }
     }
 
     /// Whether a person is watching.
@@ -137,11 +145,17 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.lock().write_all(bytes).map(|()| bytes.len()).map_err(describe)
+        self.lock().write_all(bytes).map(|()| bytes.len()).map_err(|error| {
+            self.has_no_reader.fetch_or(error.kind() == io::ErrorKind::BrokenPipe, Ordering::Relaxed);
+            describe(error)
+        })
     }
 
     /// A file has no reader yet, and a flush would change its compressed bytes.
     fn flush(&mut self) -> io::Result<()> {
+        if self.has_no_reader.load(Ordering::Relaxed) {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
         if self.rename.is_some() { Ok(()) } else { self.lock().flush().map_err(describe) }
     }
 }

@@ -1,21 +1,26 @@
-//! Keeps glibc's allocator from holding on to memory.
-//!
-//! Once a large block is freed, glibc serves blocks of that size from its heap, where growing
-//! vectors leave holes. On a large page full of data that measured up to 13 MiB at the peak.
+//! Tells glibc's allocator when to keep freed memory and when to return it.
 
 #![allow(unsafe_code)]
 
 /// Smaller pages stay well within the bound anyway, and are faster with blocks that are kept.
 const LARGE_PAGE: usize = 6 << 20;
 
+/// Keeps the memory of queued pages, which would be returned and faulted in again for 6% of the time.
+pub(super) fn prepare_for_queue() {
+    set_thresholds(LARGE_PAGE, 16 << 20);
+}
+
 /// From a large page on, gives each large block a mapping of its own, which is returned when it is freed.
+/// In the heap, growing vectors leave holes, which measured up to 13 MiB at the peak.
 pub(super) fn prepare_for_page(size: usize) {
     if size > LARGE_PAGE {
-        return_large_blocks();
+        set_thresholds(1 << 20, 2 << 20);
     }
 }
 
-fn return_large_blocks() {
+/// Blocks from `mapped` bytes on get a mapping, and the heap keeps up to `kept` free bytes.
+#[allow(unused_variables, reason = "other allocators have no such settings")]
+fn set_thresholds(mapped: usize, kept: usize) {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {
         use std::ffi::c_int;
@@ -26,7 +31,7 @@ fn return_large_blocks() {
             /// Takes any integers; a setting that it refuses is merely not made.
             safe fn mallopt(parameter: c_int, value: c_int) -> c_int;
         }
-        mallopt(M_MMAP_THRESHOLD, 1 << 20);
-        mallopt(M_TRIM_THRESHOLD, 2 << 20);
+        mallopt(M_MMAP_THRESHOLD, mapped as c_int);
+        mallopt(M_TRIM_THRESHOLD, kept as c_int);
     }
 }

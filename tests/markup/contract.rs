@@ -195,3 +195,20 @@ fn any_number_of_workers_gives_the_same_output_and_report() {
     };
     assert!(convert("-j1") == convert("-j5"));
 }
+
+#[test]
+fn pages_of_all_sizes_keep_their_order() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let mut page = |number| {
+        let size = if number % 100 == 99 { 5 << 20 } else { 1 << rng.u32(..19) };
+        format!("<p @{number}>{}\0", "x".repeat(size))
+    };
+    let scratch = Scratch::new();
+    let input = scratch.file("pages", (0..400).map(&mut page).collect::<String>());
+    let convert = |jobs| {
+        let xml = run("soup2xml", &[jobs, "--from=html0", "--report", &scratch.path("report"), &input], "").ok();
+        (xml, fs::read(scratch.path("report")).unwrap())
+    };
+    let expected = convert("-j1");
+    assert!(convert("-j2") == expected && convert("-j7") == expected);
+}

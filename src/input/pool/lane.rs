@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -12,28 +13,52 @@ use crate::report::{Class, Journal, Note, Report};
 const HELD_BYTES: usize = 2 << 20;
 const HELD_NOTES: usize = 4096;
 const NOTE_WEIGHT: usize = 256;
+/// Output up to this size is parked by copying it to the batch before it.
+const SMALL_BATCH: usize = 32 << 10;
 
 #[derive(Default)]
 struct Batch {
+    turns: Range<u64>,
     bytes: Vec<u8>,
     notes: Vec<Note>,
 }
 
 impl Batch {
     fn weight(&self) -> usize {
-        self.bytes.capacity() + NOTE_WEIGHT * (1 + self.notes.len())
+        self.bytes.len() + NOTE_WEIGHT * (1 + self.notes.len())
     }
 }
 
 #[derive(Default)]
 struct Turns {
-    /// The batch that may write now.
+    /// The turn that may write now.
     current: u64,
     /// Finished batches whose turn has not come, and emptied buffers.
     parked: BTreeMap<u64, Batch>,
     parked_weight: usize,
     spare: Vec<Vec<u8>>,
     error: Option<io::Error>,
+}
+
+impl Turns {
+    /// Keeps a batch until its turn, and leaves an empty one in its place.
+    fn park(&mut self, batch: &mut Batch) {
+        let before = self.parked.range_mut(..batch.turns.start).next_back().map(|(_, before)| before);
+        match before.filter(|before| before.turns.end == batch.turns.start && batch.bytes.len() <= SMALL_BATCH) {
+            Some(before) => {
+                self.parked_weight -= before.weight();
+                before.turns.end = batch.turns.end;
+                before.bytes.append(&mut batch.bytes);
+                before.notes.append(&mut batch.notes);
+                self.parked_weight += before.weight();
+            }
+            None => {
+                let empty = Batch { bytes: self.spare.pop().unwrap_or_default(), ..Batch::default() };
+                self.parked_weight += batch.weight();
+                self.parked.insert(batch.turns.start, std::mem::replace(batch, empty));
+            }
+        }
+    }
 }
 
 #[derive(Default)]
@@ -114,7 +139,6 @@ impl Journal for LaneNotes {
 
 #[derive(Default)]
 struct State {
-    turn: u64,
     batch: Batch,
     /// Where the current page starts in the batch.
     page_start: usize,
@@ -145,9 +169,9 @@ impl<'a> Lane<'a> {
         }
     }
 
-    pub(super) fn start_batch(&self, turn: u64) {
-        self.state.borrow_mut().turn = turn;
-        self.notes.iter().for_each(|notes| lock(&notes.held).0 = turn);
+    pub(super) fn start_batch(&self, turns: Range<u64>) {
+        self.notes.iter().for_each(|notes| lock(&notes.held).0 = turns.start);
+        self.state.borrow_mut().batch.turns = turns;
     }
 
     pub(super) fn start_page(&self) {
@@ -168,35 +192,32 @@ impl<'a> Lane<'a> {
 
     /// Ends the batch: writes it and any that waited for it, or parks it.
     pub(super) fn hand_over(&self) -> io::Result<()> {
-        let State { turn, batch, .. } = &mut *self.state.borrow_mut();
+        let batch = &mut self.state.borrow_mut().batch;
         self.notes.iter().for_each(|notes| batch.notes = std::mem::take(&mut lock(&notes.held).1));
         let Outlet { order, parking, .. } = self.outlet;
-        let mut turns = order.wait(*turn, |turns| turns.parked_weight < *parking)?;
-        if turns.current != *turn {
-            let empty = Batch { bytes: turns.spare.pop().unwrap_or_default(), notes: Vec::new() };
-            turns.parked_weight += batch.weight();
-            turns.parked.insert(*turn, std::mem::replace(batch, empty));
+        let mut turns = order.wait(batch.turns.start, |turns| turns.parked_weight < *parking)?;
+        if turns.current != batch.turns.start {
+            turns.park(batch);
             return Ok(());
         }
         loop {
             drop(turns);
             self.outlet.write(batch)?;
             turns = lock(&order.turns);
-            turns.current += 1;
-            let current = turns.current;
-            let Some(next) = turns.parked.remove(&current) else { break };
+            turns.current = batch.turns.end;
+            let Some(next) = turns.parked.remove(&batch.turns.end) else { break };
             turns.parked_weight -= next.weight();
             turns.spare.push(std::mem::replace(batch, next).bytes);
         }
         // Spare buffers are capacity that no limit counts.
-        turns.spare.truncate(parking / HELD_BYTES);
+        turns.spare.truncate(2 * parking / HELD_BYTES);
         order.has_moved.notify_all();
         Ok(())
     }
 
     #[cold]
     fn write_through(&self, state: &mut State, bytes: &[u8]) -> io::Result<()> {
-        drop(self.outlet.order.wait(state.turn, |_| false)?);
+        drop(self.outlet.order.wait(state.batch.turns.start, |_| false)?);
         state.page_start = 0;
         self.outlet.write(&mut state.batch)?;
         lock(&self.outlet.out).write_all(bytes)

@@ -1,8 +1,9 @@
 //! Runs a job on every page, on several threads, with output and notes in the order of the input.
 //!
-//! One thread splits the input into pages and queues them. Each worker takes a batch, writes into a
-//! lane of its own, and hands the result over in turn. A large page is streamed to its worker, which
-//! writes straight through once its turn has come. So memory grows with the workers only.
+//! The calling thread splits the input into pages and queues them. While the other workers have enough
+//! to do, it takes pages itself, which spares them a copy. Each worker writes into a lane of its own,
+//! and hands the result over in turn. A large page is streamed, and written straight through once
+//! its turn has come. So memory grows with the workers only.
 
 mod lane;
 mod queue;
@@ -15,7 +16,7 @@ use std::thread;
 pub use self::lane::Lane;
 use self::lane::{AnyOutlet, Outlet};
 use self::queue::{Item, Queue};
-use super::{PageReader, Pages, RawPage, ReadOptions};
+use super::{PageReader, Pages, RawPage, ReadOptions, allocator};
 use crate::report::{Class, Kind, Position, Report};
 use crate::tree::Visitor;
 
@@ -69,34 +70,22 @@ impl Pages {
             });
         }
 
-        let queue = Arc::new(Queue::new(jobs));
-        let (feed, fork) = (queue.clone(), report.fork());
-        // Not scoped: if the output fails, nobody should wait for a read that may never return.
-        let splitter = thread::spawn(move || feed.fill(self, fork));
-        let work = |report: Report| {
-            give_way();
-            let outcome = Worker::new(&outlet, make_job).drain(&queue, report);
-            outcome.inspect_err(|_| queue.abort()).map_err(|error| outlet.fail(error)).ok()
+        allocator::prepare_for_queue();
+        let queue = Arc::new(Queue::new(jobs - 1));
+        let settle = |outcome: io::Result<Report>| {
+            outcome.map_err(|error| outlet.fail(error)).inspect_err(|()| queue.abort()).ok()
         };
         let forks: Vec<_> = thread::scope(|scope| {
-            let workers: Vec<_> = (0..jobs).map(|_| report.fork()).map(|fork| scope.spawn(|| work(fork))).collect();
-            workers
-                .into_iter()
-                .filter_map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)))
-                .collect()
+            let work = |fork| settle(Worker::new(&outlet, make_job).serve(&queue, fork));
+            let workers: Vec<_> =
+                (1..jobs).map(|_| report.fork()).map(|fork| scope.spawn(move || work(fork))).collect();
+            let own = settle(Worker::new(&outlet, make_job).split(self, &queue, report));
+            let others = workers.into_iter().map(|worker| worker.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            others.chain([own]).flatten().collect()
         });
         forks.into_iter().for_each(|fork| report.absorb(fork));
-        outlet.take_result()?;
-        report.absorb(splitter.join().map_err(|_| io::Error::other("internal error while reading the input"))?);
-        Ok(())
+        outlet.take_result()
     }
-}
-
-/// Lets the splitter go first where it shares a core with this thread, since all workers wait for it.
-fn give_way() {
-    // Only on Linux is this for one thread. Without it the run is merely slower.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::nice(5);
 }
 
 struct Worker<'a> {
@@ -125,20 +114,39 @@ impl<'a> Worker<'a> {
         })
     }
 
-    fn drain(mut self, queue: &Queue, report: Report) -> io::Result<Report> {
+    /// Shares `pages` out, and then serves like the other workers. Returns its counts.
+    fn split(mut self, pages: Pages, queue: &Arc<Queue>, parent: &Report) -> io::Result<Report> {
+        let (mut between_pages, mut own) = (queue.divert(parent.fork()), self.lane.divert(parent.fork()));
+        let completion = queue.completion();
+        pages.for_each(&mut between_pages, &mut |page, report| {
+            let Some(turn) = queue.claim(&page.body)? else { return queue.push_page(page, report) };
+            self.lane.start_batch(turn..turn + 1);
+            own.origin.follow(&report.origin);
+            self.run(page, &mut own)?;
+            self.lane.hand_over()
+        })?;
+        drop(completion);
+        own.absorb(between_pages);
+        own.absorb(self.serve(queue, parent.fork())?);
+        Ok(own)
+    }
+
+    /// Works through the queue. Returns its counts.
+    fn serve(mut self, queue: &Queue, report: Report) -> io::Result<Report> {
         let mut report = self.lane.divert(report);
-        while let Some((turn, items)) = queue.take() {
-            self.lane.start_batch(turn);
-            for item in items {
+        while let Some((turns, mut items)) = queue.take() {
+            self.lane.start_batch(turns);
+            for item in &mut items {
                 match item {
-                    Item::Note(note) => self.lane.record(note),
-                    Item::Page(origin, hints, mut bytes) => {
-                        report.origin = origin;
-                        self.run(RawPage { hints, body: bytes.body() }, &mut report)?;
+                    Item::Note(note) => self.lane.record(note.clone()),
+                    Item::Page(origin, hints, bytes) => {
+                        report.origin.follow(origin);
+                        self.run(RawPage { hints: hints.clone(), body: bytes.body() }, &mut report)?;
                     }
                 }
             }
             self.lane.hand_over()?;
+            queue.release(items);
         }
         Ok(report)
     }

@@ -1,17 +1,20 @@
-//! The bounded queue from the thread that splits the input to the workers.
+//! The bounded queue from the thread that splits the input to the other workers.
 
 use std::collections::VecDeque;
 use std::io::{self, Cursor, Read};
+use std::ops::Range;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use crate::input::{Body, PageHints, Pages, RawPage};
+use crate::input::{Body, PageHints, RawPage};
 use crate::report::{Class, Journal, Note, Origin, Report};
 
 /// Workers take this many bytes at a time, so that small pages do not cost a wake-up each.
 const BATCH: usize = 128 << 10;
-const QUEUED_PER_WORKER: usize = 1 << 20;
+/// Pages are queued until each worker has this much to do, and more while the next page is larger.
+const LEAST_BACKLOG: usize = 2 * BATCH;
+const LARGEST_BACKLOG: usize = 2 << 20;
 /// After this long, a worker takes less than a batch.
 const PATIENCE: Duration = Duration::from_millis(20);
 const ITEM_WEIGHT: usize = 512;
@@ -63,48 +66,71 @@ impl Read for Pieces {
 
 #[derive(Default)]
 struct State {
-    items: VecDeque<Item>,
+    /// Each with its turn in the output.
+    items: VecDeque<(u64, Item)>,
     weight: usize,
+    /// Finished batches. The splitter frees them, since threads that free each other's memory wait for a lock.
+    finished: Vec<Vec<Item>>,
     next_turn: u64,
     is_complete: bool,
     is_aborted: bool,
-    idle_workers: usize,
+    busy_workers: usize,
     is_splitter_waiting: bool,
+}
+
+impl State {
+    /// Whether a batch is worth taking: it is large enough, or nothing more can join it.
+    fn has_batch(&self) -> bool {
+        self.weight >= BATCH || self.is_complete || self.items.back().is_some_and(|(turn, _)| turn + 1 < self.next_turn)
+    }
+
+    fn take_turn(&mut self) -> io::Result<u64> {
+        self.next_turn += 1;
+        // Whoever aborted the queue has the reason.
+        if self.is_aborted { Err(io::ErrorKind::Other.into()) } else { Ok(self.next_turn - 1) }
+    }
 }
 
 pub(super) struct Queue {
     state: Mutex<State>,
     has_work: Condvar,
     has_room: Condvar,
-    capacity: usize,
+    workers: usize,
 }
 
 impl Queue {
     pub(super) fn new(workers: usize) -> Self {
-        Self {
-            state: Mutex::default(),
-            has_work: Condvar::new(),
-            has_room: Condvar::new(),
-            capacity: workers * QUEUED_PER_WORKER,
-        }
+        Self { state: Mutex::default(), has_work: Condvar::new(), has_room: Condvar::new(), workers }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Queues all of `pages`, with the notes on them, and returns the counts.
-    pub(super) fn fill(self: Arc<Self>, pages: Pages, mut report: Report) -> Report {
-        let _completes = Completes(&self);
-        if let Some(journal) = report.journal().cloned() {
-            report = report.with_journal(Arc::new(QueuedNotes { queue: self.clone(), journal }));
+    /// Makes the notes of `report` travel through the queue.
+    pub(super) fn divert(self: &Arc<Self>, report: Report) -> Report {
+        match report.journal().cloned() {
+            Some(journal) => report.with_journal(Arc::new(QueuedNotes { queue: self.clone(), journal })),
+            None => report,
         }
-        // It fails only if the queue was aborted, and whoever did that has the reason.
-        let _ = pages.for_each(&mut report, &mut |page, report| self.push_page(page, report));
-        report
     }
 
-    fn push_page(&self, page: RawPage<'_>, report: &Report) -> io::Result<()> {
+    /// Dropping this says that nothing more comes.
+    pub(super) fn completion(&self) -> Completion<'_> {
+        Completion(self)
+    }
+
+    /// The turn of the next page, if the other workers have enough to do while the caller takes it.
+    pub(super) fn claim(&self, body: &Body<'_>) -> io::Result<Option<u64>> {
+        let mut state = self.state();
+        let are_occupied = match body {
+            Body::Whole(bytes) => state.weight >= self.workers * (LEAST_BACKLOG + bytes.len()).min(LARGEST_BACKLOG),
+            Body::Large(_) => state.busy_workers == self.workers,
+        };
+        are_occupied.then(|| state.take_turn()).transpose()
+    }
+
+    pub(super) fn push_page(&self, page: RawPage<'_>, report: &Report) -> io::Result<()> {
         let item = |bytes| Item::Page(report.origin.clone(), page.hints, bytes);
         match page.body {
             Body::Whole(bytes) => self.push(item(Bytes::Whole(bytes.to_vec()))),
@@ -123,56 +149,68 @@ impl Queue {
 
     fn push(&self, item: Item) -> io::Result<()> {
         let mut state = self.state();
+        state.finished.clear();
+        // Only notes can come this far, since pages are claimed before.
+        state.is_splitter_waiting = state.weight > (self.workers + 4) * LARGEST_BACKLOG;
+        state =
+            self.has_room.wait_while(state, |state| state.is_splitter_waiting).unwrap_or_else(PoisonError::into_inner);
+        let turn = state.take_turn()?;
         state.weight += item.weight();
-        state.items.push_back(item);
-        if state.idle_workers > 0 && state.weight >= BATCH {
+        state.items.push_back((turn, item));
+        if state.busy_workers < self.workers && state.weight >= BATCH {
             self.has_work.notify_one();
         }
-        state.is_splitter_waiting = state.weight >= self.capacity;
-        let state = self.has_room.wait_while(state, |state| state.is_splitter_waiting && !state.is_aborted);
-        if state.is_ok_and(|state| !state.is_aborted) { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
+        Ok(())
     }
 
-    /// The next batch and its turn, or `None` when there will be no more.
-    pub(super) fn take(&self) -> Option<(u64, Vec<Item>)> {
+    /// The next batch and its turns, or `None` when there will be no more. [`Self::release`] must follow.
+    pub(super) fn take(&self) -> Option<(Range<u64>, Vec<Item>)> {
         let mut state = self.state();
-        state.idle_workers += 1;
-        while state.weight < BATCH && !state.is_complete {
+        while !state.has_batch() {
             let waited;
             (state, waited) = self.has_work.wait_timeout(state, PATIENCE).unwrap_or_else(PoisonError::into_inner);
             if waited.timed_out() && !state.items.is_empty() {
                 break;
             }
         }
-        state.idle_workers -= 1;
-        let (mut batch, mut weight) = (Vec::new(), 0);
+        let first = state.items.front()?.0;
+        let (mut batch, mut end, mut weight) = (Vec::new(), first, 0);
         while weight < BATCH
-            && let Some(item) = state.items.pop_front()
+            && state.items.front().is_some_and(|&(turn, _)| turn == end)
+            && let Some((_, item)) = state.items.pop_front()
         {
-            weight += item.weight();
+            (end, weight) = (end + 1, weight + item.weight());
             batch.push(item);
         }
         state.weight -= weight;
-        state.next_turn += 1;
-        if state.is_splitter_waiting && state.weight <= self.capacity / 2 {
-            state.is_splitter_waiting = false;
+        state.busy_workers += 1;
+        if std::mem::take(&mut state.is_splitter_waiting) {
             self.has_room.notify_one();
         }
-        (!batch.is_empty() && !state.is_aborted).then(|| (state.next_turn - 1, batch))
+        Some((first..end, batch))
+    }
+
+    /// Says that a worker is done with its batch.
+    pub(super) fn release(&self, mut batch: Vec<Item>) {
+        // The splitter may be waiting for a large page to be read or dropped.
+        batch.retain(|item| !matches!(item, Item::Page(.., Bytes::Large(_))));
+        let mut state = self.state();
+        state.busy_workers -= 1;
+        state.finished.push(batch);
     }
 
     pub(super) fn abort(&self) {
         let mut state = self.state();
-        *state = State { is_complete: true, is_aborted: true, idle_workers: state.idle_workers, ..State::default() };
+        *state = State { is_complete: true, is_aborted: true, busy_workers: state.busy_workers, ..State::default() };
         self.has_work.notify_all();
         self.has_room.notify_all();
     }
 }
 
 /// Lets the workers finish, even if the splitter panics.
-struct Completes<'a>(&'a Queue);
+pub(super) struct Completion<'a>(&'a Queue);
 
-impl Drop for Completes<'_> {
+impl Drop for Completion<'_> {
     fn drop(&mut self) {
         self.0.state().is_complete = true;
         self.0.has_work.notify_all();
