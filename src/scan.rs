@@ -16,7 +16,7 @@ impl Block {
     pub(crate) fn load(bytes: &[u8], at: usize) -> Self {
         match bytes.get(at..at + WIDTH).and_then(<[u8]>::first_chunk) {
             Some(block) => Self(u8x16::new(*block)),
-            None => Self(u8x16::new(load_tail(bytes, at).to_le_bytes())),
+            None => Self(padded(bytes, at)),
         }
     }
 
@@ -103,10 +103,7 @@ pub(crate) fn find(bytes: &[u8], mut at: usize, test: impl Fn(Block) -> Block) -
 #[inline(always)]
 pub(crate) fn find_wide<const STEP: usize>(bytes: &[u8], mut at: usize, test: impl Fn(Block) -> Block) -> usize {
     while let Some(step) = bytes.get(at..).and_then(<[u8]>::first_chunk::<STEP>) {
-        let mut mask = 0;
-        for offset in (0..STEP / WIDTH).map(|index| index * WIDTH) {
-            mask |= u64::from(test(Block::load(step, offset)).mask()) << offset;
-        }
+        let mask = mask_of::<STEP>(step, &test);
         if mask != 0 {
             return at + mask.trailing_zeros() as usize;
         }
@@ -115,10 +112,28 @@ pub(crate) fn find_wide<const STEP: usize>(bytes: &[u8], mut at: usize, test: im
     find(bytes, at, test)
 }
 
-/// Returns an integer, which travels in registers: a vector would force the usual path through memory too.
+/// One bit for each of the first `COUNT` bytes that `test` matches: a multiple of 16, up to 64.
+#[inline(always)]
+pub(crate) fn mask_of<const COUNT: usize>(bytes: &[u8], test: &impl Fn(Block) -> Block) -> u64 {
+    let mut mask = 0;
+    for offset in (0..COUNT / WIDTH).map(|index| index * WIDTH) {
+        mask |= u64::from(test(Block::load(bytes, offset)).mask()) << offset;
+    }
+    mask
+}
+
+/// Under the C convention the vector comes back in a register. Under Rust's, or as an integer, it would force
+/// the usual path of [`Block::load`] through memory or general registers too.
 #[cold]
-fn load_tail(bytes: &[u8], at: usize) -> u128 {
-    let tail = bytes.get(at..).unwrap_or_default();
+#[inline(never)]
+#[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
+extern "C" fn padded(bytes: &[u8], at: usize) -> u8x16 {
+    u8x16::new(as_integer(bytes.get(at..).unwrap_or_default()).to_le_bytes())
+}
+
+/// Up to sixteen bytes, the first lowest.
+#[inline(always)]
+fn as_integer(tail: &[u8]) -> u128 {
     // Two loads that overlap are much faster than a copy of unknown length.
     let (first, last, width) =
         match (tail.first_chunk().zip(tail.last_chunk()), tail.first_chunk().zip(tail.last_chunk())) {

@@ -246,7 +246,7 @@ impl<'a> Emitter<'a> {
     /// Like [`blank`](Self::blank), from a [`Node::key`] that was kept.
     pub(crate) fn blank_at(&self, key: u64, counter: u64) -> GlobalLabel {
         let mut source = [0; 32];
-        source[..16].copy_from_slice(&self.window.page().id.0.to_le_bytes());
+        source[..16].copy_from_slice(&self.window.page_id().0.to_le_bytes());
         source[16..24].copy_from_slice(&key.to_le_bytes());
         source[24..].copy_from_slice(&counter.to_le_bytes());
         GlobalLabel::new(xxh3_128_with_seed(&source, self.label_seed))

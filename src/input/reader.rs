@@ -119,7 +119,7 @@ impl PageReader {
                 }
             }
         };
-        let page = Page::new(hints.address.as_deref(), start.borrowed.unwrap_or(&self.text).as_bytes(), Syntax::Html);
+        let page = Page::new(hints.address.as_deref(), start.borrowed.unwrap_or(&self.text), Syntax::Html);
         let outcome = self.run(&mut parser, source, start, &page, visitor, report);
         self.html = parser;
         note_bad_bytes(source, report);
@@ -149,7 +149,7 @@ impl PageReader {
             return self.read_html(source, &hints, visitor, report);
         }
         report.accept(trial);
-        let page = Page::new(hints.address.as_deref(), start.borrowed.unwrap_or(&self.text).as_bytes(), Syntax::Xml);
+        let page = Page::new(hints.address.as_deref(), start.borrowed.unwrap_or(&self.text), Syntax::Xml);
         self.run(&mut parser, source, start, &page, visitor, report)?;
         if let Some(fault) = bad_bytes(source) {
             report.note(&XML_ENCODING_ERROR, Position::Unknown, fault);
@@ -192,6 +192,8 @@ impl PageReader {
                 parser.finish(tree);
                 return visitor.visit(&Window::new(page, tree, None), report);
             }
+            // The text of the first window is about to go.
+            page.id(input);
             if at > 0 || matches!(pause, Pause::Full) {
                 parser.advance(tree, report, &mut |tree, cut, report| {
                     visitor.visit(&Window::new(page, tree, Some(cut)), report)
@@ -231,9 +233,10 @@ impl PageReader {
         source.release();
         let text = borrowed.unwrap_or(&self.text);
         let stated = PageLine::parse(text.trim_ascii_start())
-            .and_then(|page| Some(Page { address: valid_address(&page.address)?, ..page }));
+            .and_then(|line| Some(Page::with_id(valid_address(line.address)?, line.id, line.syntax)));
         let mut parser = PyxParser::new(stated.as_ref().map(|page| page.syntax));
-        let page = stated.unwrap_or_else(|| Page::new(hints.address.as_deref(), text.as_bytes(), Syntax::Xml));
+        let page = stated.unwrap_or_else(|| Page::new(hints.address.as_deref(), text, Syntax::Xml));
+        page.id(text);
         name_page(&page, report);
 
         // Text from the buffer is copied into the tree, so the buffer can move on while the window stays.

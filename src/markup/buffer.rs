@@ -3,15 +3,61 @@
 
 use std::io::{self, Write};
 
-use crate::scan::{Block, WIDTH};
+use crate::scan::{self, Block, WIDTH};
 use crate::tree::Piece;
 
 /// The buffer is passed on at this size, while it is still in the cache.
 const FULL: usize = 32 << 10;
-/// Room past `FULL` for the longest write that does not check.
-const SLACK: usize = 64;
+/// Text is searched for bytes to escape this many at a time, which covers most strings.
+const STEP: usize = 2 * WIDTH;
+/// Room past `FULL` for the longest write that does not check: a step in which every byte is escaped.
+const SLACK: usize = 8 * STEP;
 
-pub(super) struct Buffer(Box<[u8; FULL + SLACK]>);
+/// What is written in place of some bytes.
+#[derive(Clone, Copy)]
+pub(super) struct Escape {
+    text: [u8; 6],
+    length: u8,
+    replaced: u8,
+}
+
+impl Escape {
+    pub(super) const fn new(replaced: u8, text: &[u8]) -> Self {
+        let mut padded = [0; 6];
+        padded.split_at_mut(text.len()).0.copy_from_slice(text);
+        Self { text: padded, length: text.len() as u8, replaced }
+    }
+
+    /// A table with these escapes for single bytes, in which all others stand for themselves.
+    pub(super) const fn table(mut escapes: &[(u8, &[u8])]) -> [Self; 256] {
+        let mut table = [Self::new(1, b""); 256];
+        let mut byte = 0;
+        while byte < table.len() {
+            table[byte] = Self::new(1, &[byte as u8]);
+            byte += 1;
+        }
+        while let [(byte, text), rest @ ..] = escapes {
+            table[*byte as usize] = Self::new(1, text);
+            escapes = rest;
+        }
+        table
+    }
+}
+
+/// The character references that XML and HTML share.
+pub(super) static REFERENCES: [Escape; 256] = Escape::table(&[
+    (b'&', b"&amp;"),
+    (b'<', b"&lt;"),
+    (b'>', b"&gt;"),
+    (b'"', b"&quot;"),
+    (b'\n', b"&#10;"),
+    (b'\t', b"&#9;"),
+    (b'\r', b"&#13;"),
+]);
+
+type Bytes = [u8; FULL + SLACK];
+
+pub(super) struct Buffer(Box<Bytes>);
 
 impl Default for Buffer {
     fn default() -> Self {
@@ -21,7 +67,7 @@ impl Default for Buffer {
 
 impl Buffer {
     pub(super) fn onto<'a>(&'a mut self, writer: &'a mut dyn Write) -> Out<'a> {
-        Out { bytes: &mut self.0, len: 0, writer, error: None }
+        Out { bytes: &mut self.0, len: 0, drain: Drain { writer, error: None } }
     }
 }
 
@@ -37,42 +83,49 @@ pub(super) fn collect(write: impl FnOnce(&mut Out<'_>)) -> String {
     String::from_utf8(bytes).expect("writers keep text whole")
 }
 
-/// A buffer in use. The first write error is kept for [`Self::finish`].
-pub(super) struct Out<'a> {
-    bytes: &'a mut [u8; FULL + SLACK],
-    len: usize,
+/// Where full buffers go. The first write error is kept for [`Out::finish`].
+struct Drain<'a> {
     writer: &'a mut dyn Write,
     error: Option<io::Error>,
 }
 
-impl Out<'_> {
-    pub(super) fn finish(mut self) -> io::Result<()> {
-        self.pass_on(self.len);
-        self.error.map_or(Ok(()), Err)
+impl Drain<'_> {
+    /// Passes the first `len` bytes on if the buffer is full. Returns how many are left in it.
+    #[inline(always)]
+    fn make_room(&mut self, bytes: &Bytes, len: usize) -> usize {
+        if len <= FULL {
+            return len;
+        }
+        self.pass_on(&bytes[..len]);
+        0
     }
 
     #[cold]
-    fn pass_on(&mut self, len: usize) {
+    fn pass_on(&mut self, bytes: &[u8]) {
         if self.error.is_none() {
-            self.error = self.writer.write_all(&self.bytes[..len]).err();
+            self.error = self.writer.write_all(bytes).err();
         }
     }
+}
 
-    /// Writes `bytes` at `len`, and returns the length with the first `count` of them.
-    #[inline(always)]
-    fn put<const N: usize>(&mut self, mut len: usize, bytes: &[u8; N], count: usize) -> usize {
-        if len > FULL {
-            self.pass_on(len);
-            len = 0;
-        }
-        self.bytes[len..len + N].copy_from_slice(bytes);
-        len + count
+/// A buffer in use.
+pub(super) struct Out<'a> {
+    bytes: &'a mut Bytes,
+    len: usize,
+    drain: Drain<'a>,
+}
+
+impl Out<'_> {
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        self.drain.pass_on(&self.bytes[..self.len]);
+        self.drain.error.map_or(Ok(()), Err)
     }
 
     /// Writes a short constant.
     #[inline(always)]
-    pub(super) fn bytes<const N: usize>(&mut self, bytes: &[u8; N]) {
-        self.len = self.put(self.len, bytes, N);
+    pub(super) fn bytes<const N: usize>(&mut self, text: &[u8; N]) {
+        let len = self.drain.make_room(self.bytes, self.len);
+        self.len = put(self.bytes, len, text, N);
     }
 
     pub(super) fn str(&mut self, text: &str) {
@@ -81,40 +134,74 @@ impl Out<'_> {
 
     #[inline(always)]
     pub(super) fn piece(&mut self, piece: Piece<'_>) {
-        let (mut at, mut len) = (0, self.len);
+        let (bytes, mut at, mut len) = (&mut *self.bytes, 0, self.len);
         while at < piece.len {
-            len = self.put(len, &Block::load(piece.buffer, at).to_array(), WIDTH.min(piece.len - at));
+            len = self.drain.make_room(bytes, len);
+            len = put(bytes, len, &Block::load(piece.buffer, at).to_array(), WIDTH.min(piece.len - at));
             at += WIDTH;
         }
         self.len = len;
     }
 
-    /// Writes `piece`. At each byte that `is_special` matches, `escape` gets the rest of the piece
-    /// and returns how many bytes it has dealt with.
+    /// Writes `piece`. At each byte that `is_special` matches, `escape` gets the rest of the piece.
     #[inline(always)]
     pub(super) fn escaped(
         &mut self,
         piece: Piece<'_>,
         is_special: impl Fn(Block) -> Block,
-        mut escape: impl FnMut(&mut Self, &[u8]) -> usize,
+        mut escape: impl FnMut(&[u8]) -> Escape,
     ) {
-        let (mut at, mut len) = (0, self.len);
-        loop {
-            let block = Block::load(piece.buffer, at);
-            let (special, left) = (is_special(block).mask(), piece.len - at);
-            if special == 0 && left > WIDTH {
-                len = self.put(len, &block.to_array(), WIDTH);
-                at += WIDTH;
+        let (bytes, mut at, mut len) = (&mut *self.bytes, 0, self.len);
+        let mut padded;
+        while at < piece.len {
+            len = self.drain.make_room(bytes, len);
+            let ahead: &[u8; 2 * STEP] = match piece.buffer[at..].first_chunk() {
+                Some(ahead) => ahead,
+                None => {
+                    padded = pad(&piece.buffer[at..]);
+                    &padded
+                }
+            };
+            let (mut special, left) = (scan::mask_of::<STEP>(ahead, &is_special), piece.len - at);
+            // All that follows is copied each time, and then written over from the next special byte on.
+            put(bytes, len, step_at(ahead, 0), 0);
+            if special == 0 && left > STEP {
+                (at, len) = (at + STEP, len + STEP);
                 continue;
             }
-            let plain = (special.trailing_zeros() as usize).min(left);
-            self.len = self.put(len, &block.to_array(), plain);
-            if plain == left {
-                return;
+            let (mut done, count) = (0, STEP.min(left));
+            special &= (1 << count) - 1;
+            while special != 0 {
+                let next = special.trailing_zeros() as usize;
+                special &= special - 1;
+                let Escape { text, length, replaced } = escape(&piece.buffer[at + next..piece.len]);
+                len = put(bytes, len + next - done, &text, length.into());
+                done = next + usize::from(replaced);
+                put(bytes, len, step_at(ahead, done), 0);
             }
-            at += plain;
-            at += escape(self, &piece.buffer[at..piece.len]);
-            len = self.len;
+            len += count.saturating_sub(done);
+            at += count.max(done);
         }
+        self.len = len;
     }
+}
+
+/// Writes `text` at `len`, and returns the length with its first `count` bytes.
+#[inline(always)]
+fn put<const N: usize>(bytes: &mut Bytes, len: usize, text: &[u8; N], count: usize) -> usize {
+    bytes[len..len + N].copy_from_slice(text);
+    len + count
+}
+
+/// The bytes from `at` on. Past the first step the caller uses none.
+#[inline(always)]
+fn step_at(ahead: &[u8; 2 * STEP], at: usize) -> &[u8; STEP] {
+    ahead[at % STEP..].first_chunk().expect("a second step follows")
+}
+
+#[cold]
+fn pad(bytes: &[u8]) -> [u8; 2 * STEP] {
+    let mut padded = [0; 2 * STEP];
+    padded[..bytes.len()].copy_from_slice(bytes);
+    padded
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Style;
-use super::buffer::{self, Out};
+use super::buffer::{self, Escape, Out, REFERENCES};
 use super::style::NodeWriter;
 use crate::scan::Block;
 use crate::tree::{Attr, Attribute, Node, NodeKind, Piece, Syntax, Tag, Window};
@@ -126,18 +126,8 @@ fn write_attribute(name: &str, value: &str, out: &mut Out<'_>) {
 /// "Escaping a string", with `also` as one more byte to escape.
 fn escape(text: Piece<'_>, also: u8, out: &mut Out<'_>) {
     let is_special = |block: Block| block.is(b'&') | block.is(b'<') | block.is(b'>') | block.is(0xC2) | block.is(also);
-    out.escaped(text, is_special, |out, rest| {
-        match rest {
-            [b'&', ..] => out.bytes(b"&amp;"),
-            [b'<', ..] => out.bytes(b"&lt;"),
-            [b'>', ..] => out.bytes(b"&gt;"),
-            [b'"', ..] => out.bytes(b"&quot;"),
-            [0xC2, 0xA0, ..] => {
-                out.bytes(b"&nbsp;");
-                return 2;
-            }
-            _ => out.bytes(&[0xC2]),
-        }
-        1
+    out.escaped(text, is_special, |rest| match rest {
+        [0xC2, 0xA0, ..] => Escape::new(2, b"&nbsp;"),
+        _ => REFERENCES[usize::from(rest[0])],
     });
 }

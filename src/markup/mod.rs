@@ -48,7 +48,7 @@ impl<W: Write> Visitor for MarkupWriter<W> {
     fn visit(&mut self, window: &Window<'_>, report: &mut Report) -> io::Result<()> {
         let mut out = self.buffer.onto(&mut self.out);
         if window.is_first() {
-            self.style.open_page(window.page(), &mut out);
+            self.style.open_page(window, &mut out);
         }
         match self.style.format {
             Format::Xml => self.xml.write(window, &self.style, &mut out, report),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::tree::{Page, PageId, Syntax};
+use crate::tree::{PageId, Syntax};
 
 /// The first line of a stream that holds any number of pages.
 pub(crate) const COLLECTION_LINE: &str = "?pages\n";
@@ -28,16 +28,20 @@ pub(super) fn is_disguised(name: &str, reserved: &[&str]) -> bool {
 }
 
 /// The line that opens a page.
-pub(crate) struct PageLine<'a>(pub(crate) &'a Page);
+pub(crate) struct PageLine<'a> {
+    pub(crate) address: &'a str,
+    pub(crate) id: PageId,
+    pub(crate) syntax: Syntax,
+}
 
-impl PageLine<'_> {
+impl<'a> PageLine<'a> {
     /// Reads the line that `text` starts with.
-    pub(crate) fn parse(text: &str) -> Option<Page> {
+    pub(crate) fn parse(text: &'a str) -> Option<Self> {
         let mut fields = text.strip_prefix(PAGE_MARKER)?.lines().next()?.split(' ');
-        let (address, id) = (fields.next()?.to_owned(), PageId(u128::from_str_radix(fields.next()?, 16).ok()?));
+        let (address, id) = (fields.next()?, PageId(u128::from_str_radix(fields.next()?, 16).ok()?));
         match fields.next()? {
-            "html" => Some(Page { address, id, syntax: Syntax::Html }),
-            "xml" => Some(Page { address, id, syntax: Syntax::Xml }),
+            "html" => Some(Self { address, id, syntax: Syntax::Html }),
+            "xml" => Some(Self { address, id, syntax: Syntax::Xml }),
             _ => None,
         }
     }
@@ -45,7 +49,7 @@ impl PageLine<'_> {
 
 impl fmt::Display for PageLine<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Page { address, id, syntax } = self.0;
+        let Self { address, id, syntax } = self;
         writeln!(f, "{PAGE_MARKER}{address} {id} {}", if *syntax == Syntax::Html { "html" } else { "xml" })
     }
 }

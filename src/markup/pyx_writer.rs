@@ -1,7 +1,7 @@
 //! Writes a tree as PYX, with all that is needed to build the same windows again.
 
 use super::Style;
-use super::buffer::Out;
+use super::buffer::{Escape, Out};
 use super::pyx::{LITERAL_XMLNS_LINE, TARGETS, WINDOW_MARKER, disguise};
 use super::style::NodeWriter;
 use crate::scan::Block;
@@ -132,14 +132,8 @@ fn line(marker: u8, value: Piece<'_>, out: &mut Out<'_>) {
 
 #[inline(always)]
 fn escape(value: Piece<'_>, out: &mut Out<'_>) {
-    const LETTERS: [u8; 256] = {
-        let mut letters = [b'\\'; 256];
-        (letters[b'\n' as usize], letters[b'\t' as usize], letters[b'\r' as usize]) = (b'n', b't', b'r');
-        letters
-    };
+    static ESCAPES: [Escape; 256] =
+        Escape::table(&[(b'\n', br"\n"), (b'\t', br"\t"), (b'\r', br"\r"), (b'\\', br"\\")]);
     let is_special = |block: Block| block.within(b'\t', b'\n') | block.is(b'\r') | block.is(b'\\');
-    out.escaped(value, is_special, |out, rest| {
-        out.bytes(&[b'\\', LETTERS[usize::from(rest[0])]]);
-        1
-    });
+    out.escaped(value, is_special, |rest| ESCAPES[usize::from(rest[0])]);
 }

@@ -2,7 +2,7 @@
 
 use super::buffer::{self, Out};
 use super::{COLLECTION_LINE, OutputEncoding, PageLine, escape_xml_attribute};
-use crate::tree::{Doctype, Event, Events, Namespace, Node, NodeKind, Page};
+use crate::tree::{Doctype, Event, Events, Namespace, Node, NodeKind, Page, Window};
 
 /// The languages that pages can be written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -83,12 +83,13 @@ impl Style {
         if self.framing == Framing::Collection && self.format != Format::Pyx { "</pages>\n" } else { "" }
     }
 
-    pub(super) fn open_page(&self, page: &Page, out: &mut Out<'_>) {
+    pub(super) fn open_page(&self, window: &Window<'_>, out: &mut Out<'_>) {
+        let Page { address, syntax, .. } = window.page();
         match (self.framing, self.format) {
-            (_, Format::Pyx) => out.str(&PageLine(page).to_string()),
+            (_, Format::Pyx) => out.str(&PageLine { address, id: window.page_id(), syntax: *syntax }.to_string()),
             (Framing::Collection, _) => {
                 out.bytes(b"<page url=\"");
-                out.str(&escape_xml_attribute(&page.address));
+                out.str(&escape_xml_attribute(address));
                 out.bytes(b"\">");
             }
             _ => self.declare(out),

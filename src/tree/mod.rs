@@ -15,6 +15,7 @@ mod node;
 mod order;
 mod window;
 
+use std::cell::OnceCell;
 use std::{fmt, io};
 
 pub(crate) use arena::Arena;
@@ -42,12 +43,12 @@ impl<F: FnMut(&Window<'_>, &mut Report) -> io::Result<()>> Visitor for F {
 }
 
 /// What is known of a page apart from its markup.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Page {
     /// Its address: a valid absolute IRI.
     pub address: String,
-    /// Tells it from every other page.
-    pub id: PageId,
+    /// Worked out when first needed: many jobs never need it.
+    id: OnceCell<PageId>,
     /// The rules by which it was read.
     pub syntax: Syntax,
 }
@@ -56,10 +57,21 @@ impl Page {
     const UNNAMED: &str = "http://stdin.invalid/";
 
     /// A page whose first window holds `text`. Without an address it gets one from its ID.
-    pub fn new(address: Option<&str>, text: &[u8], syntax: Syntax) -> Self {
-        let hash = xxhash_rust::xxh3::xxh3_128;
-        let id = PageId(hash(text).wrapping_add(hash(address.unwrap_or_default().as_bytes()).rotate_left(1)));
-        Self { address: address.map_or_else(|| format!("{}{id}/", Self::UNNAMED), str::to_owned), id, syntax }
+    pub(crate) fn new(address: Option<&str>, text: &str, syntax: Syntax) -> Self {
+        let Some(address) = address else {
+            let id = PageId::of("", text);
+            return Self::with_id(format!("{}{id}/", Self::UNNAMED), id, syntax);
+        };
+        Self { address: address.to_owned(), id: OnceCell::new(), syntax }
+    }
+
+    pub(crate) fn with_id(address: String, id: PageId, syntax: Syntax) -> Self {
+        Self { address, id: id.into(), syntax }
+    }
+
+    /// Its ID. On the first call, `text` must be that of its first window.
+    pub(crate) fn id(&self, text: &str) -> PageId {
+        *self.id.get_or_init(|| PageId::of(&self.address, text))
     }
 
     /// Whether the address is a stand-in: a `file:` URL, or the one for standard input.
@@ -71,6 +83,13 @@ impl Page {
 /// A hash of a page's address and of the decoded text of its first window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PageId(pub u128);
+
+impl PageId {
+    fn of(address: &str, text: &str) -> Self {
+        let hash = |text: &str| xxhash_rust::xxh3::xxh3_128(text.as_bytes());
+        Self(hash(text).wrapping_add(hash(address).rotate_left(1)))
+    }
+}
 
 impl fmt::Display for PageId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

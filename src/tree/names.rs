@@ -18,38 +18,38 @@ const fn slot_of(key: u128, multiplier: u64) -> usize {
     ((key as u64 ^ (key >> 64) as u64).wrapping_mul(multiplier) >> (64 - SLOTS.ilog2())) as usize
 }
 
-/// A perfect hash table from keys to indexes into `names`, whose entry 0 means "none".
-struct Table {
+/// A perfect hash table from keys to names, of which the first means "none".
+struct Table<T> {
     multiplier: u64,
-    slots: [u8; SLOTS],
+    slots: [T; SLOTS],
     keys: [u128; 256],
 }
 
-impl Table {
+impl<T: Copy> Table<T> {
     /// Tries multipliers until no two names share a slot.
-    const fn new(names: &[&str]) -> Self {
+    const fn new(all: &[T], names: &[&str]) -> Self {
         const STEP: u64 = 0x9E37_79B9_7F4A_7C15;
-        let mut table = Self { multiplier: STEP, slots: [0; SLOTS], keys: [0; 256] };
-        let mut index = 1;
+        let mut table = Self { multiplier: STEP, slots: [all[0]; SLOTS], keys: [0; 256] };
+        let (mut is_taken, mut index) = ([false; SLOTS], 1);
         while index < names.len() {
             table.keys[index] = key_of(names[index]);
             let slot = slot_of(table.keys[index], table.multiplier);
-            if table.slots[slot] == 0 {
-                table.slots[slot] = index as u8;
-                index += 1;
+            if is_taken[slot] {
+                table.multiplier = table.multiplier.wrapping_mul(STEP);
+                (table.slots, is_taken, index) = ([all[0]; SLOTS], [false; SLOTS], 1);
             } else {
-                (table.multiplier, table.slots, index) = (table.multiplier.wrapping_mul(STEP), [0; SLOTS], 1);
+                (table.slots[slot], is_taken[slot]) = (all[index], true);
+                index += 1;
             }
         }
         table
     }
+}
 
-    #[inline(always)]
-    fn find(&self, bytes: &[u8], start: usize, len: usize) -> usize {
-        let key = u128::from_le_bytes(Block::load(bytes, start).first(len).to_array());
-        let index = usize::from(self.slots[slot_of(key, self.multiplier)]);
-        if (self.keys[index] == key) & (len <= WIDTH) { index } else { 0 }
-    }
+/// The first `len` bytes at `start`, as a key.
+#[inline(always)]
+fn key_at(bytes: &[u8], start: usize, len: usize) -> u128 {
+    u128::from_le_bytes(Block::load(bytes, start).first(len).to_array())
 }
 
 macro_rules! names {
@@ -66,16 +66,30 @@ macro_rules! names {
             pub(crate) const ALL: &[Self] = &[Self::Other, $(Self::$variant,)*];
             const NAMES: &[&str] = &["", $($name,)*];
 
+            #[inline(always)]
+            fn table() -> &'static Table<Self> {
+                static TABLE: Table<$type> = Table::new($type::ALL, $type::NAMES);
+                &TABLE
+            }
+
             /// Looks up a name, which must be in lower case to match.
             pub fn from_name(name: &str) -> Self {
-                Some(Self::at(name.as_bytes(), 0, name.len())).filter(|found| found.name() == name).unwrap_or(Self::Other)
+                Some(Self::at(name.as_bytes(), 0, name.len())).filter(|found| found.name().len() == name.len()).unwrap_or(Self::Other)
             }
 
             /// Looks up the `len` bytes at `start`, which hold no NUL.
             #[inline(always)]
             pub(crate) fn at(bytes: &[u8], start: usize, len: usize) -> Self {
-                static TABLE: Table = Table::new($type::NAMES);
-                Self::ALL[TABLE.find(bytes, start, len)]
+                let (guess, is_right) = Self::guess(bytes, start, len);
+                if is_right { guess } else { Self::Other }
+            }
+
+            /// The only name that the `len` bytes at `start` can be, and whether they are.
+            #[inline(always)]
+            pub(crate) fn guess(bytes: &[u8], start: usize, len: usize) -> (Self, bool) {
+                let (table, key) = (Self::table(), key_at(bytes, start, len));
+                let guess = table.slots[slot_of(key, table.multiplier)];
+                (guess, (table.keys[guess as usize] == key) & (len <= WIDTH))
             }
 
             /// The name; empty for `Other`.
@@ -133,6 +147,12 @@ names! {
 }
 
 impl Tag {
+    /// Whether the bytes at `start` begin with this name.
+    #[inline(always)]
+    pub(crate) fn is_at(self, bytes: &[u8], start: usize) -> bool {
+        Self::table().keys[self as usize] == key_at(bytes, start, self.name().len())
+    }
+
     #[inline]
     pub(super) fn piece(self) -> Piece<'static> {
         static PADDED: [[u8; WIDTH]; 256] = {

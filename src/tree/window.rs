@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use hashbrown::HashTable;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Arena, Attr, AttrSet, Cut, Node, NodeId, NodeKind, Page, ROOT, Slot, Span, Tag, Tree};
+use super::{Arena, Attr, AttrSet, Cut, Node, NodeId, NodeKind, Page, PageId, ROOT, Slot, Span, Tag, Tree};
 
 /// A page, or one stretch of a large page, as a tree.
 ///
@@ -30,6 +30,11 @@ impl<'a> Window<'a> {
     /// The page that this is part of.
     pub fn page(&self) -> &'a Page {
         self.page
+    }
+
+    /// What tells the page from every other.
+    pub fn page_id(&self) -> PageId {
+        self.page.id(self.input)
     }
 
     /// Whether the page starts in this window.

@@ -31,7 +31,7 @@ fn whole(text: &str) -> Body<'_> {
 fn observe(text: &str, format: PageFormat, window: usize) -> Vec<String> {
     let mut seen = Vec::new();
     read(whole(text), format, window, &mut |window: &Window<'_>, _: &mut Report| {
-        seen.push(format!("{:?}", window.page()));
+        seen.push(format!("{} {} {:?}", window.page().address, window.page_id(), window.page().syntax));
         for event in window.events() {
             let (Event::Enter(node) | Event::Leave(node) | Event::Leaf(node)) = event;
             let attributes: Vec<_> = node.attributes().collect();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::markup::buffer::{self, Out};
+use crate::markup::buffer::{self, Escape, Out, REFERENCES};
 use crate::scan::{self, Block};
 use crate::tree::Piece;
 
@@ -57,25 +57,21 @@ fn is_special_in_attribute(block: Block) -> Block {
 #[inline(always)]
 fn write(out: &mut Out<'_>, text: Piece<'_>, is_special: impl Fn(Block) -> Block) -> bool {
     let mut is_legal = true;
-    out.escaped(text, is_special, |out, rest| escape(out, rest, &mut is_legal));
+    out.escaped(text, is_special, |rest| match rest {
+        [0x20..0xEF, ..] => REFERENCES[usize::from(rest[0])],
+        _ => escape_rare(rest, &mut is_legal),
+    });
     is_legal
 }
 
-fn escape(out: &mut Out<'_>, rest: &[u8], is_legal: &mut bool) -> usize {
-    match rest {
-        [b'&', ..] => out.bytes(b"&amp;"),
-        [b'<', ..] => out.bytes(b"&lt;"),
-        [b'>', ..] => out.bytes(b"&gt;"),
-        [b'"', ..] => out.bytes(b"&quot;"),
-        [b'\n', ..] => out.bytes(b"&#10;"),
-        [b'\t', ..] => out.bytes(b"&#9;"),
-        [b'\r', ..] => out.bytes(b"&#13;"),
-        [0xEF, 0xBF, 0xBE | 0xBF, ..] | [0..0x20, ..] => {
-            *is_legal = false;
-            out.str(if rest[0] == b'\x0C' { " " } else { "\u{FFFD}" });
-            return if rest[0] == 0xEF { 3 } else { 1 };
-        }
-        _ => out.bytes(&[0xEF]),
-    }
-    1
+#[cold]
+fn escape_rare(rest: &[u8], is_legal: &mut bool) -> Escape {
+    let replacement = match rest {
+        [0xEF, 0xBF, 0xBE | 0xBF, ..] => Escape::new(3, "\u{FFFD}".as_bytes()),
+        [b'\t' | b'\n' | b'\r' | 0xEF, ..] => return REFERENCES[usize::from(rest[0])],
+        [b'\x0C', ..] => Escape::new(1, b" "),
+        _ => Escape::new(1, "\u{FFFD}".as_bytes()),
+    };
+    *is_legal = false;
+    replacement
 }

@@ -61,15 +61,18 @@ impl NodeWriter for Writer<'_, '_> {
             && !self.style.no_namespaces;
         self.state.namespaces.push(namespace);
         self.out.bytes(b"<");
-        if self.is_plain(node) {
+        if has_plain_name(node) {
             self.out.piece(node.piece());
-            for (known, name, value) in node.attribute_pieces() {
-                if known != Attr::Xmlns {
+            for (index, (known, name, value)) in node.attribute_pieces().enumerate() {
+                if !self.is_plain_attribute(known, name) {
+                    self.finish_start_tag(node, Some(index));
+                    break;
+                } else if known != Attr::Xmlns {
                     self.attribute(node, name, value);
                 }
             }
         } else {
-            self.qualified_start_tag(node);
+            self.finish_start_tag(node, None);
         }
         if starts_namespace {
             self.named_attribute(node, "xmlns", namespace.uri());
@@ -112,15 +115,6 @@ impl Writer<'_, '_> {
         if !is_legal {
             self.report.note(&ILLEGAL_CHARACTER, node, "a character that XML does not allow was replaced");
         }
-    }
-
-    #[inline(always)]
-    fn is_plain(&self, node: Node<'_>) -> bool {
-        let mut is_plain = has_plain_name(node);
-        for (known, name, _) in node.attribute_pieces() {
-            is_plain &= self.is_plain_attribute(known, name);
-        }
-        is_plain
     }
 
     fn named_attribute(&mut self, node: Node<'_>, name: &str, value: &str) {

@@ -49,21 +49,17 @@ pub(super) struct Binding {
 }
 
 impl Writer<'_, '_> {
-    /// Writes the name and attributes of `node`.
+    /// Writes the attributes of `node` after the plain ones that are `written`, or if `None`, its name too.
     #[inline(never)]
-    pub(super) fn qualified_start_tag(&mut self, node: Node<'_>) {
+    pub(super) fn finish_start_tag(&mut self, node: Node<'_>, written: Option<usize>) {
         let declarations: Vec<bool> = node.attributes().map(|attribute| self.declare(node, attribute)).collect();
-        let name = self.element_name(node);
-        self.out.str(&name.to_string());
-        self.note_change(node, node.name(), &name);
-        if let Some(prefix) = &name.prefix
-            && let Err(uri) = self.resolve(node, prefix)
-        {
-            self.write_declaration(node, prefix, &uri);
+        if written.is_none() {
+            self.write_element_name(node);
         }
-
-        let mut taken = HashSet::new();
-        for (attribute, is_declaration) in node.attributes().zip(declarations) {
+        let mut attributes = node.attributes().zip(declarations);
+        let written = attributes.by_ref().take(written.unwrap_or(0));
+        let mut taken = written.map(|(attribute, _)| xxh3_64(attribute.name.as_bytes())).collect();
+        for (attribute, is_declaration) in attributes {
             if !is_declaration && attribute.known != Attr::Xmlns {
                 self.qualified_attribute(node, attribute, &mut taken);
             } else if !self.style.no_namespaces && (is_declaration || self.syntax == Syntax::Xml) {
@@ -74,6 +70,17 @@ impl Writer<'_, '_> {
                 };
                 self.named_attribute(node, attribute.name, &uri.unwrap_or_default());
             }
+        }
+    }
+
+    fn write_element_name(&mut self, node: Node<'_>) {
+        let name = self.element_name(node);
+        self.out.str(&name.to_string());
+        self.note_change(node, node.name(), &name);
+        if let Some(prefix) = &name.prefix
+            && let Err(uri) = self.resolve(node, prefix)
+        {
+            self.write_declaration(node, prefix, &uri);
         }
     }
 

@@ -180,22 +180,27 @@ impl Builder<'_> {
     }
 
     /// A shortcut through the dispatcher for the bulk of any page: tags and text where the rules
-    /// for "in body" hold, and table cells. Returns whether it took a token.
+    /// for "in body" hold, and table rows. Returns whether it took a token.
     #[inline(always)]
     fn take_plain_token(&mut self) -> bool {
         let HtmlParser { tokenizer, stack, mode, skips_newline, .. } = &mut *self.parser;
         let (mode, is_foreign) = (*mode, stack.current().namespace != Namespace::Html);
-        if !matches!(mode, Mode::InBody | Mode::InCell | Mode::InRow)
+        if !matches!(mode, Mode::InBody | Mode::InCell | Mode::InRow | Mode::InTableBody)
             || *skips_newline
             || is_foreign
             || stack.len() >= limits::DEPTH
         {
             return false;
         }
-        match tokenizer.ahead(&mut self.tree) {
-            Ahead::Text if mode != Mode::InRow => {
+        self.tree.offset = tokenizer.at as u32;
+        match tokenizer.ahead(&self.tree) {
+            Ahead::Text => {
                 let Some(text) = tokenizer.text(&mut self.tree) else { return false };
-                self.text_in_body(text);
+                if matches!(mode, Mode::InBody | Mode::InCell) {
+                    self.text_in_body(text);
+                } else {
+                    self.text_between_table_parts(text);
+                }
             }
             Ahead::StartTag => {
                 let Some(tag) = tokenizer.tag(&mut self.tree, "<", self.report) else { return false };
@@ -208,7 +213,11 @@ impl Builder<'_> {
                 }
             }
             Ahead::EndTag => {
-                let Some(tag) = tokenizer.tag(&mut self.tree, "</", self.report) else { return false };
+                let mut tag = TagToken::implied(stack.current().html);
+                if !tokenizer.skip_end_tag(&self.tree, tag.tag) {
+                    let Some(other) = tokenizer.tag(&mut self.tree, "</", self.report) else { return false };
+                    tag = other;
+                }
                 if mode == Mode::InCell && matches!(tag.tag, Tag::Td | Tag::Th) {
                     self.close_cell(tag.tag);
                 } else if !self.close_current(tag.tag) {

@@ -2,7 +2,8 @@
 
 use super::stack::Traits;
 use super::{Builder, Mode, Reprocess};
-use crate::soup::tokenizer::{TagToken, Token};
+use crate::soup::tokenizer::{Ahead, TagToken, Token};
+use crate::tree::Span;
 use crate::tree::Tag::{self, Body, Caption, Col, Colgroup, Html, Table, Tbody, Td, Template, Tfoot, Th, Thead, Tr};
 
 const SECTIONS: [Tag; 3] = [Tbody, Tfoot, Thead];
@@ -96,6 +97,17 @@ impl Builder<'_> {
 
     fn in_table_scope(&self, tag: Tag) -> bool {
         self.parser.stack.in_scope(tag, Traits::TABLE_SCOPE).is_some()
+    }
+
+    /// Whitespace that a tag follows need not be held back.
+    #[inline(never)]
+    pub(super) fn text_between_table_parts(&mut self, text: Span) {
+        let is_before_tag = matches!(self.parser.tokenizer.ahead(&self.tree), Ahead::StartTag | Ahead::EndTag);
+        if is_before_tag && self.parser.stack.current().is(Traits::FOSTERS) && self.is_space(text) {
+            self.insert_text(text);
+        } else {
+            self.process(Token::Text(text));
+        }
     }
 
     /// Only whitespace is held back: once other text is met, the whole run is known to be fostered.

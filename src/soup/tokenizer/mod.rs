@@ -105,8 +105,7 @@ impl Tokenizer {
     /// The kind of token that comes next. The builder asks for the common kinds directly,
     /// which spares it a round trip through [`Token`].
     #[inline(always)]
-    pub(super) fn ahead(&self, tree: &mut Tree<'_>) -> Ahead {
-        tree.offset = self.at as u32;
+    pub(super) fn ahead(&self, tree: &Tree<'_>) -> Ahead {
         match tree.input.as_bytes()[self.at..] {
             _ if self.state != State::Data => Ahead::Other,
             [b'<', first, ..] if first.is_ascii_alphabetic() => Ahead::StartTag,
@@ -120,6 +119,7 @@ impl Tokenizer {
     #[inline(never)]
     pub(super) fn next(&mut self, tree: &mut Tree<'_>, report: &mut Report) -> Option<Token> {
         loop {
+            tree.offset = self.at as u32;
             let scanned = match (self.ahead(tree), &tree.input.as_bytes()[self.at..]) {
                 (Ahead::Text, _) => self.text(tree).map(|text| Some(Token::Text(text))).ok_or(Starved),
                 (Ahead::StartTag, _) => {
@@ -169,7 +169,7 @@ impl Tokenizer {
     #[inline(always)]
     pub(super) fn text(&mut self, tree: &mut Tree<'_>) -> Option<Span> {
         let bytes = tree.input.as_bytes();
-        let stop = scan::find(bytes, self.at, |block| block.is(b'<') | block.is(b'&') | block.is(0));
+        let stop = scan::find_wide::<32>(bytes, self.at, |block| block.is(b'<') | block.is(b'&') | block.is(0));
         if bytes.get(stop) != Some(&b'&') {
             return Some(self.take_text(stop));
         }

@@ -19,20 +19,30 @@ impl Tokenizer {
         let bytes = tree.input.as_bytes();
         let start = self.at + opening.len();
         let mut at = scan::find(bytes, start, is_unusual_in_name);
-        let (tag, name);
-        if bytes.get(at).is_some_and(|&byte| ends_tag_name(byte)) && at - start <= limits::NAME {
-            (tag, name) = (Tag::at(bytes, start, at - start), Span::of_input(start, at));
-        } else {
-            (name, at) = unusual_name(tree, start, ends_tag_name, report);
-            tag = Tag::from_name(tree.str(name));
+        let (mut tag, is_known) = Tag::guess(bytes, start, at - start);
+        let mut name = Span::default();
+        // A branch, so that the builder can go on with the guess while it is being checked.
+        if !(is_known && bytes.get(at).is_some_and(|&byte| ends_tag_name(byte))) {
+            (tag, name, at) = other_tag_name(tree, start, at, report);
         }
-        let name = if tag == Tag::Other { name } else { Span::default() };
         if bytes.get(at) == Some(&b'>') {
             self.at = at + 1;
             return Some(TagToken { name, ..TagToken::implied(tag) });
         }
         let self_closing = self.attributes(tree, at, report)?;
         Some(TagToken { tag, name, attributes: self.attributes.finish(tree, report), self_closing })
+    }
+
+    /// Moves past the end tag ahead if it is that of `expected`, in its usual spelling. Returns whether it is.
+    #[inline(always)]
+    pub(in crate::soup) fn skip_end_tag(&mut self, tree: &Tree<'_>, expected: Tag) -> bool {
+        let (bytes, start) = (tree.input.as_bytes(), self.at + "</".len());
+        let end = start + expected.name().len();
+        let is_expected = bytes.get(end) == Some(&b'>') && expected.is_at(bytes, start);
+        if is_expected {
+            self.at = end + 1;
+        }
+        is_expected
     }
 
     /// Scans from the end of the name to the end of the tag, and returns whether the tag closes itself.
@@ -134,7 +144,7 @@ fn value(tree: &mut Tree<'_>, at: &mut usize) -> Result<Span, Unfinished> {
 #[inline(always)]
 fn quoted_value(tree: &mut Tree<'_>, at: &mut usize, quote: u8) -> Result<Span, Unfinished> {
     let (bytes, start) = (tree.input.as_bytes(), *at + 1);
-    let stop = scan::find(bytes, start, |block| block.is(quote) | block.is(b'&') | block.is(0));
+    let stop = scan::find_wide::<64>(bytes, start, |block| block.is(quote) | block.is(b'&') | block.is(0));
     if bytes.get(stop) == Some(&quote) {
         *at = stop + 1;
         return Ok(Span::of_input(start, stop));
@@ -154,6 +164,17 @@ fn decoded_value(tree: &mut Tree<'_>, start: usize, end: usize) -> Span {
         }
         references::decode_into(raw, Context::Attribute, stored);
     })
+}
+
+/// Scans a tag name that is not a known one in lower case, and is usual up to `at`. Returns it and its end.
+#[cold]
+fn other_tag_name(tree: &mut Tree<'_>, start: usize, at: usize, report: &mut Report) -> (Tag, Span, usize) {
+    if tree.input.as_bytes().get(at).is_some_and(|&byte| ends_tag_name(byte)) && at - start <= limits::NAME {
+        return (Tag::Other, Span::of_input(start, at), at);
+    }
+    let (name, end) = unusual_name(tree, start, ends_tag_name, report);
+    let tag = Tag::from_name(tree.str(name));
+    (tag, if tag == Tag::Other { name } else { Span::default() }, end)
 }
 
 /// Scans a name that has capitals or controls, starts with `=` or is too long. Returns it and its end.
