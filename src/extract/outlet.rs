@@ -171,25 +171,32 @@ fn is_new(seen: &mut HashTable<u64>, hash: u64, window: &Window<'_>, report: &mu
 /// Equal for quads that are written alike.
 #[inline]
 fn hash(quad: &Quad<'_>, scope: u64, window: &Window<'_>) -> u64 {
-    // The texts are hashed apart, so that the processor can work on them all at once.
-    let text =
-        |seed: u64, text: &str| (seed.rotate_left(29) ^ xxh3_64(text.as_bytes())).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    let term = |seed: u64, term: Term<'_>| match term {
-        Term::Iri(iri) => text(seed, iri),
-        Term::Blank(label) => text(seed ^ 1, label),
-        Term::Literal(Literal { value, annotation }) => match annotation {
-            Annotation::None | Annotation::Datatype(XSD_STRING) => text(seed ^ 2, value),
-            Annotation::Datatype(iri) => text(text(seed ^ 3, value), iri),
-            Annotation::Language(tag) => {
-                let step = |hash: u64, byte: u8| hash.wrapping_mul(257).wrapping_add((byte | 0x20).into());
-                text(tag.bytes().fold(seed ^ 4, step), value)
-            }
-        },
-    };
-    let hash = term(text(term(scope, quad.subject), quad.predicate), quad.object);
+    let hash = hash_term(hash_text(hash_term(scope, quad.subject), quad.predicate), quad.object);
     match quad.graph {
         Some(Term::Iri(address)) if std::ptr::eq(address, window.page().address.as_str()) => hash,
-        Some(graph) if graph != Term::Iri(&window.page().address) => term(hash, graph),
+        Some(graph) if graph != Term::Iri(&window.page().address) => hash_term(hash, graph),
         _ => hash,
     }
+}
+
+#[inline(always)]
+fn hash_term(seed: u64, term: Term<'_>) -> u64 {
+    match term {
+        Term::Iri(iri) => hash_text(seed, iri),
+        Term::Blank(label) => hash_text(seed ^ 1, label),
+        Term::Literal(Literal { value, annotation }) => match annotation {
+            Annotation::None | Annotation::Datatype(XSD_STRING) => hash_text(seed ^ 2, value),
+            Annotation::Datatype(iri) => hash_text(hash_text(seed ^ 3, value), iri),
+            Annotation::Language(tag) => {
+                let step = |hash: u64, byte: u8| hash.wrapping_mul(257).wrapping_add((byte | 0x20).into());
+                hash_text(tag.bytes().fold(seed ^ 4, step), value)
+            }
+        },
+    }
+}
+
+/// The seed is mixed in afterwards, so that the processor can work on several texts at once.
+#[inline(always)]
+fn hash_text(seed: u64, text: &str) -> u64 {
+    (seed.rotate_left(29) ^ xxh3_64(text.as_bytes())).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }

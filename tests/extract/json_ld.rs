@@ -219,6 +219,7 @@ fn what_editors_and_templates_put_between_members_is_no_data() {
         r#"{\n "@context":"https://schema.org",\n "a":"x",\n\t"b":"y"\n}"#,
         r#"{\"@context\":\"https:\\/\\/schema.org\",\"a\":\"\\u0078\",\"b\":\"y\"}"#,
         r#"data["page"] = {"@context":"https://schema.org","a":"x". "b":&#039;y&#039;};"#,
+        "{'@context':'https://schema.org','a':'x'\n b:'y',;",
         r#"{"@context":"https://schema.org","a"："x"，"b":"y"}"#,
     ] {
         let closing = assert_extracts(&[], &script(json), r#"[] s:a "x"; s:b "y" ."#);
@@ -240,4 +241,10 @@ fn data_that_the_standard_ignores_is_read_where_its_meaning_is_plain() {
         assert!(!html2rdf(&["--strict"], &page).ok().contains("schema.org/Event"), "{page}");
     }
     assert!(assert_extracts(&[], &script(r#"{"type":"Widget","name":"x"}"#), "").contains("undefined-jsonld-term"));
+}
+
+#[test]
+fn a_missing_comma_after_a_number_or_an_object_loses_nothing() {
+    let json = "{'@context':'http://schema.org','a':1 'b':'x'}[{'@context':'http://schema.org','b':'y'}]";
+    assert_extracts(&[], &script(json), r#"[] s:a 1; s:b "x" . [] s:b "y" ."#);
 }

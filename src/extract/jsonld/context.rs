@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
+use crate::extract::rdfa::prefixes::split_curie;
 use crate::extract::schema;
 use crate::iri::Base;
 use crate::iri::has_scheme;
@@ -232,9 +233,8 @@ impl Context {
         if looks_like_keyword(reference) {
             return Keyword::parse(reference).map_or(Meaning::Nothing, Meaning::Keyword);
         }
-        if let Some((prefix, suffix)) = reference.split_once(':')
+        if let Some((prefix, suffix)) = split_curie(reference)
             && prefix != "_"
-            && !suffix.starts_with("//")
             && let Some(Definition { meaning: Meaning::Iri(namespace), is_prefix: true, .. }) = self.term(prefix)
         {
             return Meaning::Iri([namespace, suffix].concat().into());

@@ -331,7 +331,11 @@ impl<'s, 'e> Expander<'s, 'e> {
     fn entries(&mut self, context: &Arc<Context>, object: Value<'_>, node: Node<'_>, place: Place<'_>) {
         let mut buffer = self.spare.pop().unwrap_or_default();
         for (key, value) in object.members() {
-            let definition = if key == "@type" { None } else { context.term(key) };
+            if let Some(keyword) = Keyword::parse(key) {
+                self.keyword_entry(context, (key, keyword, value), node, place);
+                continue;
+            }
+            let definition = context.term(key);
             let namespace = if definition.is_none() { context.namespace_of(key) } else { None };
             let meaning = match (definition, namespace) {
                 (Some(definition), _) => definition.meaning.borrow(),
@@ -343,9 +347,7 @@ impl<'s, 'e> Expander<'s, 'e> {
                 _ => context.expand_reference(key),
             };
             match meaning {
-                Meaning::Keyword(Keyword::Context) => {}
-                Meaning::Keyword(_) if node.is_reversed => self.script.error("invalid reverse property map", key),
-                Meaning::Keyword(keyword) => self.keyword_entry(context, (keyword, value), node, place),
+                Meaning::Keyword(keyword) => self.keyword_entry(context, (key, keyword, value), node, place),
                 Meaning::Iri(iri) if namespace.is_some() || iri.contains(':') => {
                     let predicate = if iri.starts_with("_:") { None } else { self.script.iri(None, iri) };
                     let link = node.name.zip(predicate.as_deref());
@@ -373,7 +375,7 @@ impl<'s, 'e> Expander<'s, 'e> {
             return;
         }
         if let Some(keyword) = Keyword::miscased(key) {
-            return self.keyword_entry(context, (keyword, value), node, place);
+            return self.keyword_entry(context, (key, keyword, value), node, place);
         }
         if value.items().any(has_context) {
             self.script.note(&WRAPPED, format_args!("the document under \"{key}\" is read on its own"));
@@ -386,11 +388,13 @@ impl<'s, 'e> Expander<'s, 'e> {
     fn keyword_entry(
         &mut self,
         context: &Arc<Context>,
-        (keyword, value): (Keyword, Value<'_>),
+        (key, keyword, value): (&str, Keyword, Value<'_>),
         node: Node<'_>,
         place: Place<'_>,
     ) {
         match keyword {
+            Keyword::Context => {}
+            _ if node.is_reversed => self.script.error("invalid reverse property map", key),
             Keyword::Type => value.items().for_each(|class| self.class(class, node, place)),
             Keyword::Graph => {
                 let graph = if node.is_wrapper { place.graph } else { self.graph_named(node.name) };

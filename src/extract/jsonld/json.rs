@@ -250,7 +250,7 @@ impl<'a> Value<'a> {
     }
 
     /// A string's content or another scalar's spelling.
-    #[inline]
+    #[inline(always)]
     pub(super) fn text(self) -> &'a str {
         let slot = self.slot();
         let span = (slot.start_and_kind >> 3) as usize..slot.end as usize;

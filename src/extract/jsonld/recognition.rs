@@ -23,6 +23,9 @@ pub(super) fn script_type(element: Node<'_>) -> Option<Spelling> {
 
 /// `None` unless a script's `type` means JSON-LD. Any letter case and any parameters are exact.
 pub(crate) fn media_type_spelling(value: &str) -> Option<Spelling> {
+    if value == MEDIA_TYPE {
+        return Some(Spelling::Exact);
+    }
     if !value.bytes().any(|byte| byte | 0x20 == b'd') {
         return None;
     }

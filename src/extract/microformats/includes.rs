@@ -24,8 +24,9 @@ pub(super) fn included_id(element: Node<'_>) -> Option<&str> {
 }
 
 /// The IDs of the elements that a classic root takes in after its own content.
+#[inline]
 pub(super) fn referenced_ids(root: Node<'_>) -> impl Iterator<Item = &str> {
-    let headers = root.attribute(Attr::Headers).filter(|_| matches!(root.tag(), Tag::Td | Tag::Th));
+    let headers = matches!(root.tag(), Tag::Td | Tag::Th).then(|| root.attribute(Attr::Headers)).flatten();
     root.attribute(Attr::Itemref).into_iter().chain(headers).flat_map(str::split_ascii_whitespace)
 }
 

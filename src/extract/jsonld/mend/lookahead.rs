@@ -118,7 +118,7 @@ pub(super) fn ends_string(after: &str, role: Role) -> bool {
             let next = after_blanks(&next[1..]);
             let starts_value = || is_quote(next) || json::word(next.as_bytes()).is_some();
             next.is_empty()
-                || next.starts_with(['}', ']', ',', '{', '['])
+                || next.starts_with(['}', ']', ',', ';', '{', '['])
                 || is_comment(next)
                 || if role == Role::Item { starts_value() } else { may_start_with_key(next) }
         }
@@ -126,6 +126,7 @@ pub(super) fn ends_string(after: &str, role: Role) -> bool {
             let follower = after_blanks(&next[1..]);
             follower.is_empty()
                 || follower.starts_with([',', '}', ']', '{', ';', ')'])
+                || follower.strip_prefix('[').is_some_and(|items| after_blanks(items).starts_with('{'))
                 || next[1..next.len() - follower.len()].contains('\n')
                 || is_comment(follower)
                 || starts_with_key(follower)
@@ -134,7 +135,9 @@ pub(super) fn ends_string(after: &str, role: Role) -> bool {
         _ if is_comment(next) => has_gap || !next.starts_with("//") || next.starts_with("// "),
         // A comma is missing, or another mark stands for it.
         _ => {
+            let starts_line = after[..after.len() - next.len()].contains('\n');
             starts_with_key(after_blanks(next.strip_prefix(['.', '，', '、', '；']).unwrap_or(next)))
+                || (starts_line && next.starts_with(|c: char| c.is_ascii_lowercase()) && may_start_with_key(next))
                 || (role == Role::Item && has_gap && (is_quote(next) || next.starts_with('{')))
         }
     }

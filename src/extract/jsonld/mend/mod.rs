@@ -312,6 +312,7 @@ impl Mender<'_> {
                 !(bytes[at - 1].is_ascii_digit() && next.is_ascii_digit())
             }
             [b',' | b'}' | b']' | b'\n' | b'\r' | b'"', ..] | [b'/', b'*', ..] | [b' ' | b'\t', b'/', b'/', ..] => true,
+            [b'\'', ..] => at > 0 && starts_with_key(&self.rest[at..]),
             [b'/', b'/', ..] => json::word(bytes).is_some_and(|(_, length)| length == at),
             _ => false,
         };
