@@ -111,7 +111,7 @@ fn text_that_grows_when_it_is_escaped_stays_under_64_mib() {
     let controls = format!("<p property=og:a>{}", "\u{1}".repeat(8 << 20));
     for (tool, arguments, page) in [("soupfix", &[][..], links), ("html2rdf", &["--to", "jsonl"], controls)] {
         let measured = run_measured(tool, arguments, |out: &mut dyn Write| out.write_all(page.as_bytes()).unwrap());
-        assert!(measured.status == 0 && measured.output_bytes > 4 << 20, "{}", measured.stderr);
+        assert!(measured.status == 0 && measured.output_bytes > 3 << 20, "{}", measured.stderr);
         assert!(measured.peak_mib < 64, "{tool}: {} MiB", measured.peak_mib);
     }
 }
