@@ -75,8 +75,8 @@ impl Default for Options {
     }
 }
 
-/// What a worker holds besides its share of the sorter: a block, its lines and its notes.
-const WORKER_MEMORY: usize = 2 << 20;
+/// What a worker holds besides its share of the sorter: a few blocks, their lines and their notes.
+const WORKER_MEMORY: usize = 3 << 20;
 /// So many workers fit in the margin above the budget.
 const FREE_WORKERS: usize = 4;
 
