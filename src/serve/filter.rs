@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use hyper::body::{Body, Bytes, Incoming};
+use hyper::body::{Body, Incoming};
 use hyper::{Method, Request, Response};
 
 use super::failure::Failure;
@@ -58,16 +58,16 @@ pub(super) async fn answer(
             Input::Posted(upload, media_type)
         }
         None if conversion.needs_input => return Err(Failure::bad_request("POST a page, or name one with ?url=")),
-        None => Input::Posted(Upload::Memory(Bytes::new()), MediaType::default()),
+        None => Input::Posted(Upload::empty(), MediaType::default()),
     };
     let (own, span) = (shared.clone(), if conversion.fetches { Span::Open } else { input.span() });
-    shared.run(span, move |writer| conversion.run(&input, allows_partial, &own, writer)).await
+    shared.run(span, move |writer| conversion.run(input, allows_partial, &own, writer)).await
 }
 
 impl Conversion {
-    fn run(mut self, input: &Input, allows_partial: bool, shared: &Shared, writer: &mut Writer) -> Outcome {
+    fn run(mut self, mut input: Input, allows_partial: bool, shared: &Shared, writer: &mut Writer) -> Outcome {
         let mut summary = Summary::new(self.reporting);
-        let (source, mut stream) = input.open(Accept::Page, &shared.fetcher, &writer.pipe, &mut summary.report)?;
+        let (source, mut stream) = input.open_last(Accept::Page, &shared.fetcher, &writer.pipe, &mut summary.report)?;
         input.complete(&mut self.split, &mut stream);
         writer.pipe.state().media_type = self.media_type.unwrap_or_else(|| {
             let charset = self.split.encoding.or(source.answer().and_then(|served| served.media_type.charset));

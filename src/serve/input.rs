@@ -39,7 +39,9 @@ impl Input {
     pub fn span(&self) -> Span {
         match self {
             // Any other small body might unpack to a large one.
-            Self::Posted(Upload::Memory(bytes), _) if matches!(Content::of(bytes), Content::Markup | Content::Xml) => {
+            Self::Posted(Upload::Memory { bytes, .. }, _)
+                if matches!(Content::of(bytes), Content::Markup | Content::Xml) =>
+            {
                 Span::Brief
             }
             Self::Posted(..) => Span::Bounded,
@@ -47,7 +49,23 @@ impl Input {
         }
     }
 
-    /// Opens it. Unless it is brief, reading fails once `pipe` is closed.
+    /// Like [`Self::open`], for the last time, so that an ordinary page need not be copied.
+    pub fn open_last(
+        &mut self,
+        accept: Accept,
+        fetcher: &Fetcher,
+        pipe: &Arc<Pipe>,
+        report: &mut Report,
+    ) -> Result<(Source, Stream), Failure> {
+        match (self.span(), self) {
+            (Span::Brief, Self::Posted(Upload::Memory { bytes, .. }, _)) => {
+                Ok((standard_input(report), Stream::of_bytes(std::mem::take(bytes).into())))
+            }
+            (_, other) => other.open(accept, fetcher, pipe, report),
+        }
+    }
+
+    /// Opens it. Reading fails once `pipe` is closed.
     pub fn open(
         &self,
         accept: Accept,
@@ -57,11 +75,9 @@ impl Input {
     ) -> Result<(Source, Stream), Failure> {
         match self {
             Self::Posted(upload, _) => {
-                let source = Source::standard_input();
-                report.set_source(&source.name);
                 let stream = Stream::decompressed(upload.open()?)
                     .map_err(|error| Failure::new(StatusCode::UNPROCESSABLE_ENTITY, error))?;
-                Ok((source, if self.span() == Span::Brief { stream } else { stoppable(stream, pipe) }))
+                Ok((standard_input(report), stoppable(stream, pipe)))
             }
             Self::Url(url) => {
                 let source = Sources::with_fetcher(&[url.as_str().into()], fetcher).accepting(accept).next(report);
@@ -99,6 +115,12 @@ pub(super) fn media_type(headers: &HeaderMap) -> Result<MediaType, Failure> {
         return Err(Failure::unsupported_type("send the input as the whole body, as curl --data-binary @FILE does"));
     }
     Ok(media_type)
+}
+
+fn standard_input(report: &mut Report) -> Source {
+    let source = Source::standard_input();
+    report.set_source(&source.name);
+    source
 }
 
 fn stoppable(stream: Stream, pipe: &Arc<Pipe>) -> Stream {

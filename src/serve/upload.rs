@@ -34,12 +34,12 @@ pub(super) struct Uploads {
 
 /// A whole body.
 pub(super) enum Upload {
-    Memory(Bytes),
+    Memory { bytes: Bytes, _charge: Charge },
     File(Spilled),
 }
 
 enum Spool {
-    Memory(Charged),
+    Memory(Vec<u8>, Charge),
     File(Spilled),
 }
 
@@ -47,20 +47,11 @@ enum Spool {
 pub(super) struct Spilled {
     file: File,
     length: usize,
-    charge: Option<OwnedSemaphorePermit>,
+    charge: Charge,
 }
 
-/// Bytes whose capacity counts against the shared memory.
-struct Charged {
-    bytes: Vec<u8>,
-    _charge: OwnedSemaphorePermit,
-}
-
-impl AsRef<[u8]> for Charged {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
-    }
-}
+/// A body's part of the shared memory or disk.
+type Charge = Option<OwnedSemaphorePermit>;
 
 impl Uploads {
     /// The disk has room for the longest body of each request at work, and of as many that wait.
@@ -104,7 +95,7 @@ impl Uploads {
     fn spool(&self, length: usize) -> io::Result<Spool> {
         let charge = || self.memory.clone().try_acquire_many_owned(length as u32).ok();
         Ok(match (length <= LARGEST_IN_MEMORY).then(charge).flatten() {
-            Some(charge) => Spool::Memory(Charged { bytes: Vec::with_capacity(length), _charge: charge }),
+            Some(charge) => Spool::Memory(Vec::with_capacity(length), Some(charge)),
             None => Spool::File(Spilled::new()?),
         })
     }
@@ -131,11 +122,11 @@ impl Spilled {
 impl Spool {
     fn push(&mut self, more: &[u8], disk: &Arc<Semaphore>) -> Result<(), Failure> {
         match self {
-            Self::Memory(Charged { bytes, .. }) if bytes.len() + more.len() <= bytes.capacity() => {
+            Self::Memory(bytes, _) if bytes.len() + more.len() <= bytes.capacity() => {
                 bytes.extend_from_slice(more);
                 Ok(())
             }
-            Self::Memory(Charged { bytes, .. }) => {
+            Self::Memory(bytes, _) => {
                 let mut file = Spilled::new()?;
                 file.push(bytes, disk)?;
                 *self = Self::File(file);
@@ -147,17 +138,21 @@ impl Spool {
 
     fn finish(self) -> Upload {
         match self {
-            Self::Memory(bytes) => Upload::Memory(Bytes::from_owner(bytes)),
+            Self::Memory(bytes, charge) => Upload::Memory { bytes: bytes.into(), _charge: charge },
             Self::File(file) => Upload::File(file),
         }
     }
 }
 
 impl Upload {
+    pub fn empty() -> Self {
+        Self::Memory { bytes: Bytes::new(), _charge: None }
+    }
+
     /// Reads it from the start. Any earlier reader must be done.
     pub fn open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match self {
-            Self::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
+            Self::Memory { bytes, .. } => Box::new(Cursor::new(bytes.clone())),
             Self::File(Spilled { file, .. }) => {
                 let mut file = file.try_clone()?;
                 file.rewind()?;
