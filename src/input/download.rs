@@ -120,12 +120,12 @@ impl Document {
     }
 
     /// The document as an input, for the readers of RDF.
-    pub fn open(&self) -> (Source, Stream) {
+    pub(crate) fn open(&self) -> (Source, Stream) {
         (Source::served(self.served.clone()), Stream::of_bytes(self.bytes.clone()))
     }
 
     /// The document as a page, or what it is instead. It is never taken for PYX or an archive.
-    pub fn page(&self) -> Result<RawPage<'_>, &'static str> {
+    pub(crate) fn page(&self) -> Result<RawPage<'_>, &'static str> {
         let format = match (Content::of(&self.bytes), &*self.served.extension()) {
             (Content::Binary(what), _) => return Err(what),
             (Content::Rdf, _) => return Err("RDF"),
@@ -144,7 +144,7 @@ impl Document {
     }
 
     /// The document as a page in this format, whatever it seems to be.
-    pub fn page_in(&self, format: PageFormat) -> RawPage<'_> {
+    pub(crate) fn page_in(&self, format: PageFormat) -> RawPage<'_> {
         let hints = PageHints { address: Some(self.served.address()), format, charset: self.served.media_type.charset };
         RawPage { hints, body: Body::Whole(&self.bytes) }
     }

@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use super::failure::Failure;
 
+/// Each takes a hundred times the bytes that a form needs for it.
+const PARAMETER_LIMIT: usize = 1000;
+
 /// The decoded parameters of a request, in order.
 #[derive(Default)]
 pub(super) struct Parameters(Vec<(String, String)>);
@@ -18,7 +21,10 @@ impl Parameters {
         if percent_encoding::percent_decode(encoded).decode_utf8().is_err() {
             return Err(Failure::bad_request("the parameters are not in UTF-8"));
         }
-        self.0.extend(url::form_urlencoded::parse(encoded).into_owned());
+        self.0.extend(url::form_urlencoded::parse(encoded).into_owned().take(PARAMETER_LIMIT + 1));
+        if self.0.len() > PARAMETER_LIMIT {
+            return Err(Failure::bad_request(format_args!("parameter-limit: there are more than {PARAMETER_LIMIT}")));
+        }
         Ok(())
     }
 

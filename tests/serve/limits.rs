@@ -42,6 +42,14 @@ fn a_long_body_gets_413_however_it_is_sent() {
 }
 
 #[test]
+fn a_form_has_only_so_many_parameters() {
+    let (soupd, fields) = (Soupd::new(&[]), ["Content-Type: application/x-www-form-urlencoded"]);
+    let ask = |count| soupd.ask("POST /sparql", &fields, "query=ASK{}".to_owned() + &"&quiet".repeat(count));
+    ask(999).ok();
+    ask(1000).fails(400, "parameter-limit");
+}
+
+#[test]
 fn slow_senders_hold_no_place() {
     let soupd = Soupd::new(&["--max-requests", "1", "--client-timeout", "60"]);
     let bodies = (0..20).map(|_| soupd.send_raw(format!("{HEAD}Content-Length: 4000000\r\n\r\n<p>")));

@@ -11,7 +11,7 @@ use crate::scan::{self, Block};
 
 /// One valid statement in canonical N-Triples or N-Quads.
 #[derive(Clone, Copy, Debug)]
-pub struct Line<'a> {
+pub(crate) struct Line<'a> {
     text: &'a str,
     /// Where the subject, the predicate and the object end.
     ends: [usize; 3],
@@ -24,7 +24,7 @@ const END: &str = " .\n";
 impl<'a> Line<'a> {
     /// The line that `text` opens with, if it is valid, canonical and ends in a line feed.
     #[inline]
-    pub fn scan(text: &'a str) -> Option<Self> {
+    pub(crate) fn scan(text: &'a str) -> Option<Self> {
         Self::scan_after_subject(text, resource_end(text, 0)?)
     }
 
@@ -54,42 +54,42 @@ impl<'a> Line<'a> {
 
     /// The whole line, with its line feed.
     #[inline]
-    pub fn text(&self) -> &'a str {
+    pub(crate) fn text(&self) -> &'a str {
         self.text
     }
 
     /// The first three terms and the spaces between them.
     #[inline]
-    pub fn triple(&self) -> &'a str {
+    pub(crate) fn triple(&self) -> &'a str {
         &self.text[..self.ends[2]]
     }
 
     /// The subject, as it is spelled.
     #[inline]
-    pub fn subject(&self) -> &'a str {
+    pub(crate) fn subject(&self) -> &'a str {
         &self.text[..self.ends[0]]
     }
 
     /// The predicate, with its angle brackets.
     #[inline]
-    pub fn predicate(&self) -> &'a str {
+    pub(crate) fn predicate(&self) -> &'a str {
         &self.text[self.ends[0] + 1..self.ends[1]]
     }
 
     /// The object, as it is spelled.
     #[inline]
-    pub fn object(&self) -> &'a str {
+    pub(crate) fn object(&self) -> &'a str {
         &self.text[self.ends[1] + 1..self.ends[2]]
     }
 
     /// The graph, as it is spelled; `None` is the default graph.
     #[inline]
-    pub fn graph(&self) -> Option<&'a str> {
+    pub(crate) fn graph(&self) -> Option<&'a str> {
         self.text.get(self.ends[2] + 1..self.text.len() - END.len())
     }
 
     /// The terms, unescaped. `scratch` is used if the object has escapes.
-    pub fn quad<'s>(&self, scratch: &'s mut String) -> Quad<'s>
+    pub(crate) fn quad<'s>(&self, scratch: &'s mut String) -> Quad<'s>
     where
         'a: 's,
     {

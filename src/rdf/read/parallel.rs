@@ -13,7 +13,7 @@ const HANDFUL_BLOCKS: usize = 8;
 const HANDFUL_BYTES: usize = 64 << 10;
 
 /// One worker's use for lines.
-pub trait LineSink: Send {
+pub(crate) trait LineSink: Send {
     /// Takes a line. An error stops all workers.
     fn line(&mut self, line: &Line<'_>) -> io::Result<()>;
 
@@ -49,12 +49,12 @@ pub trait LineSink: Send {
 }
 
 /// Gives the next input to read, if there is one.
-pub type NextReader<'a> = &'a mut (dyn FnMut(&mut Report) -> Option<Reader> + Send);
+pub(crate) type NextReader<'a> = &'a mut (dyn FnMut(&mut Report) -> Option<Reader> + Send);
 
 /// Gives every line of every input to one of `sinks`, each on its own thread.
 ///
 /// Bad lines are reported, and kept, in the order of the input.
-pub fn read_parallel<S: LineSink>(next: NextReader<'_>, sinks: &mut [S], report: &mut Report) -> io::Result<()> {
+pub(crate) fn read_parallel<S: LineSink>(next: NextReader<'_>, sinks: &mut [S], report: &mut Report) -> io::Result<()> {
     let mut sinks: Vec<_> = sinks.iter_mut().map(|sink| sink as &mut dyn LineSink).collect();
     let pool = Pool {
         turns: Mutex::new(Turns { working_on: vec![None; sinks.len()], ..Turns::default() }),
