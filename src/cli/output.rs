@@ -78,11 +78,6 @@ impl Output {
             return Ok(Self::new(file.is_terminal(), Box::new(file), None));
         };
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
-        if matches!(&*extension, "xz" | "bz2" | "lz4" | "lzma" | "br" | "zip" | "7z" | "jsonld") {
-            let message =
-                format!("cannot write .{extension} files; see --help for the formats, and use .gz or .zst to compress");
-            return Err(io::Error::other(message));
-        }
         // Devices and pipes cannot be renamed into place, and a link should stay a link.
         let is_device = path.starts_with("/dev/fd")
             || path == Path::new("/dev/stdout")

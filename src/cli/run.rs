@@ -12,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::journal::{Console, say};
 use super::output::{Ending, Output, protect_inputs, widen_pipe};
-use super::{CommonFlags, manual};
+use super::{CommonFlags, extension, manual};
 use crate::report::{Meter, Report};
 use crate::web::Fetcher;
 use crate::xslt;
@@ -36,7 +36,7 @@ pub fn parse<F: Parser>() -> F {
     if let Some(outcome) = xslt::serve_if_worker(&arguments) {
         std::process::exit(outcome.map_or_else(|error| failure_status(&error), |()| 0).into());
     }
-    let command = F::command().version(env!("CARGO_PKG_VERSION")).max_term_width(100).args_override_self(true);
+    let mut command = F::command().version(env!("CARGO_PKG_VERSION")).max_term_width(100).args_override_self(true);
     TOOL.get_or_init(|| command.get_name().to_owned());
     if let [_, flag, what] = &arguments[..]
         && flag == "--generate"
@@ -44,7 +44,11 @@ pub fn parse<F: Parser>() -> F {
         let outcome = manual::generate(command, &what.to_string_lossy(), &mut io::stdout());
         std::process::exit(outcome.map_or_else(|error| failure_status(&error), |()| 0).into());
     }
-    F::from_arg_matches_mut(&mut command.get_matches_from(arguments)).unwrap_or_else(|error| error.exit())
+    let mut matches = command.try_get_matches_from_mut(arguments).unwrap_or_else(|error| error.exit());
+    if let Some(objection) = extension::objection(&command, &matches) {
+        std::process::exit(failure_status(&io::Error::other(objection)).into());
+    }
+    F::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit())
 }
 
 /// What a tool works with.

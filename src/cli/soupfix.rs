@@ -112,7 +112,7 @@ impl Flags {
     }
 
     fn listing(&self) -> Listing {
-        let is_json = matches!(&*self.common.output_extension(), "jsonl" | "ndjson" | "json");
+        let is_json = matches!(&*self.common.output_extension(), "jsonl" | "ndjson");
         self.to.unwrap_or(if is_json { Listing::Jsonl } else { Listing::Text })
     }
 }

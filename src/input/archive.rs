@@ -15,8 +15,9 @@ use crate::report::{Class, Kind, Position, Report};
 pub(super) const HEAD_LIMIT: usize = 256 << 10;
 /// Enough to see the line ends after a record and the start of the next.
 const TRAILER: usize = 32;
+const VERSION_LINE: usize = "WARC/0.18\r\n".len();
 
-static DAMAGED_RECORD: Kind = Kind::new(Class::Loss, "damaged-record");
+pub(super) static DAMAGED_RECORD: Kind = Kind::new(Class::Loss, "damaged-record");
 
 /// Takes each page in turn.
 pub(super) type Take<'a> = dyn FnMut(RawPage<'_>, &mut Report) -> io::Result<()> + 'a;
@@ -55,25 +56,34 @@ impl Archive {
         Ok(())
     }
 
-    /// Consumes a record's header, or one byte if there is none.
+    /// Consumes a record's header, or else at least one byte and none that starts a sound header.
     fn read_head(self, stream: &mut Stream) -> Option<Record> {
         let mut wanted = 1;
-        let found = loop {
+        let (record, length) = loop {
             let bytes = stream.peek(wanted);
             let is_all = bytes.len() < wanted || bytes.len() >= HEAD_LIMIT;
             wanted = bytes.len() + 1;
             let bytes = &bytes[..bytes.len().min(HEAD_LIMIT)];
             let head = match self {
-                Self::Warc if !bytes.iter().zip(b"WARC/").all(|(a, b)| a == b) => break None,
+                Self::Warc if !bytes.iter().zip(b"WARC/").all(|(a, b)| a == b) => break (None, 1),
                 Self::Warc => Head::of(bytes).map(|head| head.0),
                 Self::Arc => memchr::memchr(b'\n', bytes).map(|end| &bytes[..=end]),
             };
-            if head.is_some() || is_all {
-                break head.and_then(|head| Some((self.parse_head(head)?, head.len())));
+            if head.is_none() && !is_all {
+                continue;
             }
+            let seen = head.unwrap_or(bytes);
+            // A header that was cut off runs into the next one.
+            if let Some(next) = last_version_line(seen).filter(|&at| at > 0 && self == Self::Warc) {
+                break (None, next);
+            }
+            break match head.and_then(|head| self.parse_head(head)) {
+                Some(record) => (Some(record), seen.len()),
+                None => (None, seen.len().saturating_sub(VERSION_LINE).max(1)),
+            };
         };
-        stream.consume(found.as_ref().map_or(1, |&(_, length)| length));
-        found.map(|(record, _)| record)
+        stream.consume(length);
+        record
     }
 
     fn parse_head(self, head: &[u8]) -> Option<Record> {
@@ -87,10 +97,6 @@ impl Archive {
             let kind = if target.starts_with(b"filedesc:") { RecordType::Bookkeeping } else { RecordType::Capture };
             let length = number(fields.last()?).filter(|_| target.contains(&b':'))?;
             return Some(Record { kind, target, media_type: fields[date + 1].to_vec(), length, is_truncated: false });
-        }
-        // A header that was cut off runs into the next one.
-        if memmem::find_iter(&head[1..], b"WARC/1.").any(|at| matches!(head.get(at + 9), Some(b'\r' | b'\n'))) {
-            return None;
         }
         let [kind, target, media_type, length, truncated, segment] = Head(head).fields([
             "warc-type",
@@ -189,6 +195,15 @@ impl Archive {
             return found.is_some() || !stream.has_error();
         }
     }
+}
+
+/// Where the last line such as `WARC/1.1` starts, even if other bytes precede it.
+fn last_version_line(bytes: &[u8]) -> Option<usize> {
+    memchr::memrchr_iter(b'/', bytes).find_map(|slash| {
+        let is_version =
+            matches!(bytes[slash + 1..], [b'1', b'.', _, b'\r' | b'\n', ..] | [b'0', b'.', _, _, b'\r' | b'\n', ..]);
+        (is_version && bytes[..slash].ends_with(b"WARC")).then(|| slash - "WARC".len())
+    })
 }
 
 /// The block of a large record. It ends early at an error, which stays in the stream.

@@ -12,6 +12,8 @@ use super::Stream;
 const READ_SIZE: usize = 128 << 10;
 /// How far back the search for the next member can start.
 const HISTORY: usize = 1 << 20;
+/// How often, on average, a byte may be read again in that search.
+const REREADS: u64 = 4;
 const DICTIONARY_LIMIT: usize = 8 << 20;
 
 /// A compressed member that could not be read. The next read continues behind it.
@@ -51,6 +53,8 @@ pub(super) struct Rewindable {
     /// The file offset of `buffer[0]`.
     base: u64,
     member_start: u64,
+    /// The bytes that were read again.
+    rewound: u64,
 }
 
 impl Rewindable {
@@ -76,7 +80,11 @@ impl Rewindable {
 
     /// Moves to the first `magic` after the start of the current member, or to the end.
     fn seek_next(&mut self, magic: &[u8]) -> io::Result<()> {
-        self.at = ((self.member_start + 1).saturating_sub(self.base) as usize).min(self.end);
+        let start = ((self.member_start + 1).saturating_sub(self.base) as usize).min(self.end);
+        let distance = self.at.saturating_sub(start) as u64;
+        if self.rewound + distance <= REREADS * (self.offset() + HISTORY as u64) || distance == 0 {
+            (self.at, self.rewound) = (start, self.rewound + distance);
+        }
         loop {
             if let Some(found) = memchr::memmem::find(&self.buffer[self.at..self.end], magic) {
                 self.at += found;

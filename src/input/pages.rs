@@ -84,7 +84,7 @@ impl Pages {
     }
 
     /// Whether [`Self::of_stream`] refused its input.
-    pub fn is_refused(&self) -> bool {
+    pub(crate) fn is_refused(&self) -> bool {
         self.sources.is_none() && self.current.is_none()
     }
 
@@ -104,7 +104,7 @@ impl Pages {
     }
 
     /// Reports any page after the first as lost, for output that has room for just one.
-    pub fn take_only_one(&mut self) {
+    pub(crate) fn take_only_one(&mut self) {
         self.takes_one_page = true;
     }
 

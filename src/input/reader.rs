@@ -189,7 +189,7 @@ impl PageReader {
             let input = borrowed.unwrap_or(&self.text);
             let tree = &mut Tree::new(&mut self.arena, input);
             if matches!(pause, Pause::Done) {
-                parser.finish(tree);
+                parser.finish(tree, report);
                 return visitor.visit(&Window::new(page, tree, None), report);
             }
             // The text of the first window is about to go.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::archive::{HEAD_LIMIT, Take};
+use super::archive::{DAMAGED_RECORD, HEAD_LIMIT, Take};
 use super::http::{self, Head, MediaType};
 use super::page::WHOLE_LIMIT;
 use super::{Body, PageHints, RawPage, valid_address};
@@ -63,7 +63,10 @@ impl Record {
         let (start, rest) = block.split(HEAD_LIMIT);
         let (mut body, mut media_type, mut codings) = (&start[..], MediaType::parse(&self.media_type), Vec::new());
         while self.kind == RecordType::Capture && body.starts_with(b"HTTP/") {
-            let head = Head::of(body).unwrap_or(Head(body));
+            let Some(head) = Head::of(body).or(rest.is_none().then_some(Head(body))) else {
+                report.note(&DAMAGED_RECORD, Position::Unknown, "damaged record: its HTTP header does not end");
+                return Ok(());
+            };
             body = &body[head.0.len()..];
             match head.status() {
                 Some(100..200) => continue,

@@ -74,12 +74,12 @@ impl Source {
     }
 
     /// The URL that the user named, if this is one.
-    pub fn requested(&self) -> Option<&Url> {
+    pub(crate) fn requested(&self) -> Option<&Url> {
         Some(&self.remote.as_ref()?.request.as_ref()?.1.url)
     }
 
     /// What the server said, if this is a URL that has been opened.
-    pub fn answer(&self) -> Option<&Served> {
+    pub(crate) fn answer(&self) -> Option<&Served> {
         self.remote.as_ref()?.answer.get()
     }
 
@@ -99,7 +99,7 @@ impl Source {
 
     /// The extension in lower case, without that of compression; empty if there is none.
     /// That of a URL stands for its media type.
-    pub fn extension(&self) -> String {
+    pub(crate) fn extension(&self) -> String {
         let served = || self.answer().map(Served::extension);
         self.path.as_deref().map(format_extension).or_else(served).unwrap_or_default()
     }
@@ -126,7 +126,7 @@ impl Source {
     }
 
     /// Reports that this input is `what` (such as "an xz archive") and not the `wanted` kind.
-    pub fn refuse(&self, what: &str, wanted: &str, report: &mut Report) {
+    pub(crate) fn refuse(&self, what: &str, wanted: &str, report: &mut Report) {
         let kind = if self.in_folder.is_some() { &OTHER_FILE } else { &WRONG_KIND };
         report.note(kind, Position::Unknown, format_args!("this is {what}, not {wanted}"));
     }
@@ -181,14 +181,14 @@ impl Sources {
     }
 
     /// Asks servers for this kind of document. By default they are asked for RDF, or else a page.
-    pub fn accepting(mut self, accept: Accept) -> Self {
+    pub(crate) fn accepting(mut self, accept: Accept) -> Self {
         let requests = self.pending.iter_mut().filter_map(|source| source.remote.as_mut()?.request.as_mut());
         requests.for_each(|(_, request)| request.accept = accept);
         self
     }
 
     /// Whether there are several arguments or a folder, however many files that comes to.
-    pub fn are_several(&self) -> bool {
+    pub(crate) fn are_several(&self) -> bool {
         self.several
     }
 

@@ -14,8 +14,8 @@ const KEPT_BUFFER: usize = 2 << 20;
 
 /// The bytes of one input.
 ///
-/// A failed read is not always the end: after [`Damage`](super::Damage), reading goes on
-/// at the next gzip member or zstd frame. After any other error the stream is at its end.
+/// A failed read is not always the end: after a damaged gzip member or zstd frame,
+/// reading goes on at the next. After any other error the stream is at its end.
 pub struct Stream {
     reader: Box<dyn Read + Send>,
     buffer: Vec<u8>,
@@ -74,7 +74,7 @@ impl Stream {
     }
 
     /// The buffered bytes: at least `wanted`, unless the input ends or fails first.
-    pub fn peek(&mut self, wanted: usize) -> &[u8] {
+    pub(crate) fn peek(&mut self, wanted: usize) -> &[u8] {
         while self.end - self.start < wanted && !self.ended && self.error.is_none() {
             if self.start > 0 {
                 self.buffer.copy_within(self.start..self.end, 0);
@@ -98,12 +98,12 @@ impl Stream {
     }
 
     /// Where the next byte is in the file as stored; if compressed, where its member starts.
-    pub fn offset(&self) -> u64 {
+    pub(crate) fn offset(&self) -> u64 {
         self.member.as_ref().map_or(self.consumed, MemberOffset::get)
     }
 
     /// Whether an error follows the buffered bytes.
-    pub fn has_error(&self) -> bool {
+    pub(crate) fn has_error(&self) -> bool {
         self.error.is_some()
     }
 

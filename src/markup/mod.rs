@@ -1,9 +1,22 @@
 //! XML and PYX readers; XML, HTML and PYX writers.
+//!
+//! ```
+//! use soupline::input::{PageReader, RawPage};
+//! use soupline::markup::{MarkupWriter, Style};
+//! use soupline::report::Report;
+//!
+//! let mut xml = Vec::new();
+//! let style = Style { omit_declaration: true, no_namespaces: true, ..Style::default() };
+//! let page = RawPage::html(b"<b>1<p>2</b>3", None);
+//! PageReader::default().read(page, &mut MarkupWriter::new(&mut xml, style), &mut Report::default())?;
+//! assert_eq!(xml, b"<html><head></head><body><b>1</b><p><b>2</b>3</p></body></html>\n");
+//! # std::io::Result::Ok(())
+//! ```
 
 mod buffer;
 mod builder;
 mod html_writer;
-pub mod names;
+pub(crate) mod names;
 mod pyx;
 mod pyx_reader;
 mod pyx_writer;
@@ -16,14 +29,14 @@ mod xml_writer;
 use std::io::{self, Write};
 
 use self::buffer::Buffer;
-pub use self::html_writer::inner_html;
+pub(crate) use self::html_writer::inner_html;
 pub(crate) use self::pyx::{COLLECTION_LINE, PAGE_MARKER, PageLine};
 pub(crate) use self::pyx_reader::PyxParser;
 pub use self::style::{Bogons, Format, Framing, Style};
 pub use self::transcoder::{OutputEncoding, Transcoder};
-pub use self::xml_reader::XML_ERROR;
+pub(crate) use self::xml_reader::XML_ERROR;
 pub(crate) use self::xml_reader::XmlParser;
-pub use self::xml_writer::{escape_xml_attribute, escape_xml_text, inner_xml};
+pub(crate) use self::xml_writer::{escape_xml_attribute, escape_xml_text, inner_xml};
 use crate::report::Report;
 use crate::tree::{Visitor, Window};
 

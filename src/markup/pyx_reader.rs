@@ -14,8 +14,10 @@ use crate::tree::{Attr, AttributeList, Doctype, Namespace, NodeKind, Show, Slot,
 
 /// A text line is taken in pieces once this much of it is waiting.
 const TEXT_PIECE: usize = 1 << 20;
-/// A token may triple when its NULs are replaced.
+/// For a line, and for all attribute lines of an element. A token may triple when its NULs are replaced.
 const LINE_LIMIT: usize = 3 * (limits::TOKEN + limits::WINDOW) / 2;
+/// How many open elements may be searched for each line, on average, for one that a stray end tag names.
+const SEARCH_RATE: u64 = 64;
 
 static UNBALANCED: Kind = Kind::new(Class::Repair, "unbalanced-pyx");
 static BAD_LINE: Kind = Kind::new(Class::Drop, "bad-pyx-line");
@@ -27,16 +29,28 @@ pub(crate) struct PyxParser {
     /// The element whose attribute lines are being read.
     pending: Option<(Tag, Span)>,
     attributes: AttributeList,
+    attribute_bytes: usize,
     /// One of them is an `xmlns` that does not give the namespace.
     has_false_xmlns: bool,
     skips_rest_of_line: bool,
     line: u64,
+    searched: u64,
 }
 
 impl PyxParser {
     pub(crate) fn new(syntax: Option<Syntax>) -> Self {
         let (builder, attributes) = (Builder::new(HTML_TREE_DEPTH), AttributeList::default());
-        Self { builder, syntax, pending: None, attributes, has_false_xmlns: false, skips_rest_of_line: false, line: 0 }
+        Self {
+            builder,
+            syntax,
+            pending: None,
+            attributes,
+            attribute_bytes: 0,
+            has_false_xmlns: false,
+            skips_rest_of_line: false,
+            line: 0,
+            searched: 0,
+        }
     }
 
     /// Reads the complete lines of `text`, or all of it if `is_last`. Returns the bytes taken.
@@ -81,17 +95,19 @@ impl PyxParser {
             let end = line.len() - half_escape;
             self.read_line(tree, &line[..end], true, report, show)?;
             line.drain(1..end);
-        } else if line.len() > LINE_LIMIT {
+        } else if line.len() + if line.starts_with('A') { self.attribute_bytes } else { 0 } > LINE_LIMIT {
             self.line += 1;
-            report.note(
-                &TOKEN_LIMIT,
-                self.position(),
-                format_args!("a line of over {} MiB was dropped", LINE_LIMIT >> 20),
-            );
+            self.note_excess(report);
             self.skips_rest_of_line = true;
             line.clear();
         }
         Ok(())
+    }
+
+    #[cold]
+    fn note_excess(&self, report: &mut Report) {
+        let message = format_args!("a line was dropped, since its tag or comment is over {} MiB", LINE_LIMIT >> 20);
+        report.note(&TOKEN_LIMIT, self.position(), message);
     }
 
     pub(crate) fn finish(&mut self, tree: &mut Tree<'_>, report: &mut Report) {
@@ -152,6 +168,7 @@ impl PyxParser {
                     },
                 ));
                 self.attributes.start(tree);
+                self.attribute_bytes = 0;
             }
             b')' if !has_escapes && self.builder.close(tree, rest) => {}
             b')' => self.end_tag(tree, rest, report),
@@ -187,6 +204,10 @@ impl PyxParser {
         if self.pending.is_none() || name.is_empty() {
             return self.drop_line(&format!("A{line}"), report);
         }
+        if self.attribute_bytes + line.len() > LINE_LIMIT {
+            return self.note_excess(report);
+        }
+        self.attribute_bytes += line.len();
         let known = Attr::from_name(name);
         if known == Attr::Other && self.syntax == Some(Syntax::Html) && is_disguised(name, &["xmlns"]) {
             name = &name[1..];
@@ -234,8 +255,13 @@ impl PyxParser {
                 self.position(),
                 format_args!("the end of {name} does not match the open element"),
             );
-            let depth = self.builder.open_nodes().rposition(|node| tree.has_name(node, &name));
-            depth.into_iter().for_each(|depth| self.builder.close_down_to(depth));
+            let open = self.builder.open_nodes();
+            let (depth, reach) = (open.len(), SEARCH_RATE * (self.line + HTML_TREE_DEPTH as u64) - self.searched);
+            let inner = open.rev().take(reach as usize).position(|node| tree.has_name(node, &name));
+            match inner {
+                Some(inner) => self.builder.close_down_to(depth - 1 - inner),
+                None => self.searched += reach.min(depth as u64),
+            }
         }
     }
 

@@ -270,7 +270,7 @@ impl<'a> Tree<'a> {
     /// Whether the tree is larger than any that a parser would have let grow.
     #[inline]
     pub(crate) fn is_overfull(&self) -> bool {
-        self.weight() > 3 * self.arena.capacity.max(2 * limits::WINDOW)
+        self.weight() > 5 * limits::WINDOW.max(self.arena.capacity / 2)
     }
 
     /// Whether an earlier window already showed the start of this element.

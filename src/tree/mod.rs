@@ -129,7 +129,7 @@ pub(crate) trait Parser {
     fn advance(&mut self, tree: &mut Tree<'_>, report: &mut Report, show: &mut Show<'_>) -> io::Result<()>;
 
     /// Puts the tree in order after [`Pause::Done`].
-    fn finish(&mut self, tree: &mut Tree<'_>);
+    fn finish(&mut self, tree: &mut Tree<'_>, report: &mut Report);
 }
 
 /// Shows the tree up to a cut to the visitor.

@@ -222,3 +222,19 @@ fn archives_as_really_written() {
     }
     suite.finish(22);
 }
+
+#[test]
+fn a_long_run_of_false_starts_is_got_past() {
+    let junk = |unit: &[u8]| unit.repeat((4 << 20) / unit.len());
+    let http_head = response("http://example.org/", &format!("X: {}", "y".repeat(5 << 20)), b"lost");
+    for archive in [
+        [html(0), junk(b"WARC/"), html(1)],
+        [html(0), junk(b"WARC/1.0\r\n"), html(1)],
+        [html(0), junk(b"WARC/0.18\n"), html(1)],
+        [html(0), http_head, html(1)],
+        [gzip(&html(0)), [junk(b"\x1F\x8B\x08\x08"), vec![0; 1 << 20]].concat(), gzip(&html(1))],
+    ] {
+        let outcome = run("soup2xml", &["-j1"], archive.concat());
+        assert_eq!((outcome.status, texts(&outcome)), (1, vec!["page 0".into(), "page 1".into()]));
+    }
+}

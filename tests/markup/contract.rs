@@ -131,10 +131,16 @@ fn side_outputs_never_replace_an_input() {
 #[test]
 fn an_extension_that_cannot_be_honoured_is_refused() {
     let scratch = Scratch::new();
-    for name in ["out.nt.xz", "out.nt.BZ2", "out.jsonld"] {
+    for name in ["out.nt.xz", "out.nt.BZ2", "out.jsonld", "out.CSV", "out.json.gz", "out.pyx"] {
         assert_eq!(run("html2rdf", &["-o", &scratch.path(name)], "x").status, 2);
     }
+    assert_eq!(run("soup2xml", &["-o", &scratch.path("out.nt")], "x").status, 2);
     assert_eq!(scratch.root().read_dir().unwrap().count(), 0);
+    for (tool, flag, name) in
+        [("html2rdf", "--to=jsonl", "a.json"), ("mf2rdf", "-q", "a.json"), ("soup2xml", "-q", "a.pyx")]
+    {
+        run(tool, &[flag, "-o", &scratch.path(name)], "x").ok();
+    }
 }
 
 #[test]

@@ -205,3 +205,23 @@ fn an_absurd_number_of_workers_is_harmless() {
         run("pyx", &["-j1", "--from=html0"], "a\0b").ok()
     );
 }
+
+#[test]
+fn the_attribute_lines_of_an_element_have_a_limit_together() {
+    let lines: String = (0..80).map(|number| format!("Ab{number} {}\n", "y".repeat(1 << 20))).collect();
+    let (status, notes) = within_memory(&[], format!("(a\n{lines}Ac small\n)a\n").as_bytes());
+    assert!(status == 0 && notes.contains("55 token-limit"), "{notes}");
+}
+
+#[test]
+fn stray_end_lines_do_not_search_a_deep_tree_each() {
+    let pyx = format!("(r\n(s\n{}{}{})s\n-x\n)r\n", "(a\n".repeat(8000), ")b\n".repeat(COUNT), "-\n".repeat(200));
+    assert!(run("soup2xml", &["--from=pyx"], pyx).ok().ends_with("</s>x</r>\n"));
+}
+
+#[test]
+fn a_huge_option_is_not_copied() {
+    let page = |count| format!("<select><selectedcontent></selectedcontent><option>{}", "x<br>".repeat(count));
+    assert_eq!(keeps_text(&page(1000), 2000), "");
+    assert!(keeps_text(&page(COUNT), COUNT).contains("window-limit"));
+}

@@ -276,7 +276,7 @@ impl Parser for XmlParser {
         self.builder.advance(tree, report, show)
     }
 
-    fn finish(&mut self, tree: &mut Tree<'_>) {
+    fn finish(&mut self, tree: &mut Tree<'_>, _: &mut Report) {
         self.builder.finish(tree);
     }
 }

@@ -155,17 +155,10 @@ impl Builder<'_> {
         }
     }
 
-    /// `name` as it is spelled in `spellings`, which are sorted without regard to case.
+    /// `name` as it is spelled in `spellings`, if it is there.
     fn restore_case(&mut self, name: Span, spellings: &[&str]) -> Span {
         let lower = self.tree.str(name);
-        if lower.len() < "refX".len() || lower.contains('-') {
-            return name;
-        }
-        match spellings
-            .binary_search_by(|spelling| spelling.bytes().map(|byte| byte.to_ascii_lowercase()).cmp(lower.bytes()))
-        {
-            Ok(index) => self.tree.store(spellings[index]),
-            Err(_) => name,
-        }
+        let spelling = spellings.iter().find(|spelling| spelling.eq_ignore_ascii_case(lower));
+        spelling.map_or(name, |spelling| self.tree.store(spelling))
     }
 }

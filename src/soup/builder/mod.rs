@@ -102,11 +102,11 @@ impl HtmlParser {
         result
     }
 
-    fn put_in_order(&mut self, tree: &mut Tree<'_>) {
+    fn put_in_order(&mut self, tree: &mut Tree<'_>, report: &mut Report) {
         self.with_handles(|handles| tree.put_in_order(handles));
         if tree.has_met(Tag::Selectedcontent) {
             let open: Vec<_> = self.stack.iter().map(|entry| entry.node).collect();
-            selected_content::fill(tree, &open);
+            selected_content::fill(tree, &open, report);
             self.with_handles(|handles| tree.put_in_order(handles));
         }
     }
@@ -132,7 +132,7 @@ impl Parser for HtmlParser {
     }
 
     fn advance(&mut self, tree: &mut Tree<'_>, report: &mut Report, show: &mut Show<'_>) -> io::Result<()> {
-        self.put_in_order(tree);
+        self.put_in_order(tree, report);
         let open: Vec<_> = self.stack.iter().map(|entry| entry.node).collect();
         let cut = tree.choose_cut(&open, report);
         show(tree, &cut, report)?;
@@ -149,10 +149,10 @@ impl Parser for HtmlParser {
         Ok(())
     }
 
-    fn finish(&mut self, tree: &mut Tree<'_>) {
+    fn finish(&mut self, tree: &mut Tree<'_>, report: &mut Report) {
         self.stack.truncate(0);
         self.head = None;
-        self.put_in_order(tree);
+        self.put_in_order(tree, report);
     }
 }
 

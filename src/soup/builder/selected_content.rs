@@ -3,16 +3,29 @@
 //! The standard does this each time an option is closed. Only the last copy stays, so it is made
 //! once, when the tree is in order.
 
+use crate::report::{Position, Report};
+use crate::tree::limits::WINDOW_LIMIT;
 use crate::tree::{Attr, Namespace, NodeId, Place, Tag, Tree};
 
+/// The nodes that may be copied in one window.
+const COPIES: usize = 100_000;
+
 /// Fills every closed `select` that is wholly in the tree. The tree must be in order.
-pub(super) fn fill(tree: &mut Tree<'_>, open: &[NodeId]) {
+pub(super) fn fill(tree: &mut Tree<'_>, open: &[NodeId], report: &mut Report) {
     let (mut index, end) = (0, tree.arena.nodes.len());
     while index < end {
         let is_ready =
             tag(tree, index) == Tag::Select && !tree.is_carried(index as NodeId) && !open.contains(&(index as NodeId));
         if is_ready && let Some((option, target)) = find_option_and_target(tree, index) {
-            replace_children(tree, target, option);
+            if tree.arena.nodes.len() - end + end_of(tree, option) - option <= COPIES {
+                replace_children(tree, target, option);
+            } else {
+                report.note(
+                    &WINDOW_LIMIT,
+                    Position::Unknown,
+                    "there is no room to copy an option into selectedcontent",
+                );
+            }
         }
         index = if is_ready { end_of(tree, index) } else { index + 1 };
     }
