@@ -98,7 +98,7 @@ pub struct Flags {
     #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = parse_size, help_heading = "Limits")]
     pub memory: usize,
 
-    /// Stop a query that needs more than this in TMPDIR, with 503
+    /// Stop a request that needs more than this in TMPDIR, with 503
     #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = parse_size, help_heading = "Limits")]
     pub max_spill: usize,
 

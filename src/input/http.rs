@@ -9,7 +9,7 @@ use super::{Content, PageFormat};
 use crate::soup::encoding::charset_label;
 
 /// The largest zstd window that HTTP allows (RFC 9659).
-const ZSTD_WINDOW_LOG: u32 = 23;
+pub(super) const ZSTD_WINDOW_LOG: u32 = 23;
 const SNIFFED: u64 = 32;
 const CHUNK_LINE_LIMIT: u64 = 4096;
 

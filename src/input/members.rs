@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use flate2::bufread::GzDecoder;
-use zstd::stream::raw::{Decoder, Operation};
+use zstd::stream::raw::{DParameter, Decoder, Operation};
 
 use super::Stream;
+use super::http::ZSTD_WINDOW_LOG;
+use crate::web::Policy;
 
 const READ_SIZE: usize = 128 << 10;
 /// How far back the search for the next member can start.
@@ -166,7 +168,7 @@ pub(super) struct Zstd {
 
 impl Zstd {
     /// A `.warc.zst` file may open with a skippable frame that holds its dictionary.
-    pub(super) fn for_stream(stream: &mut Stream) -> io::Result<Self> {
+    pub(super) fn for_stream(stream: &mut Stream, policy: Policy) -> io::Result<Self> {
         let mut dictionary = Vec::new();
         if let [0x5D, 0x2A, 0x4D, 0x18, a, b, c, d, ..] = *stream.peek(8) {
             let end = 8 + DICTIONARY_LIMIT.min(u32::from_le_bytes([a, b, c, d]) as usize);
@@ -176,7 +178,11 @@ impl Zstd {
                 false => frame.to_vec(),
             };
         }
-        Ok(Self { decoder: Decoder::with_dictionary(&dictionary)?, input: Rewindable::default(), frame_ended: false })
+        let mut decoder = Decoder::with_dictionary(&dictionary)?;
+        if policy == Policy::Service {
+            decoder.set_parameter(DParameter::WindowLogMax(ZSTD_WINDOW_LOG))?;
+        }
+        Ok(Self { decoder, input: Rewindable::default(), frame_ended: false })
     }
 }
 

@@ -89,7 +89,7 @@ impl Source {
         if let Some(Remote { request: Some((fetcher, request)), answer }) = self.remote.as_deref() {
             let download = Download::new(fetcher.get(request.clone())?)?;
             answer.get_or_init(|| download.served.clone());
-            return Stream::decompressed(Metered { reader: download, meter });
+            return Stream::decompressed_for(fetcher.options().policy, Metered { reader: download, meter });
         }
         match &self.path {
             Some(path) => Stream::decompressed(Metered { reader: File::open(path)?, meter }),

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, Read};
 
 use super::members::{Gzip, MemberOffset, Members, Zstd};
+use crate::web::Policy;
 
 /// Reads of plain input start this small, since most files are, and double up to the second size.
 const FIRST_READ: usize = 16 << 10;
@@ -42,6 +43,11 @@ impl Stream {
 
     /// Reads `reader`, undoing gzip and zstd, which are recognised by content.
     pub fn decompressed(reader: impl Read + Send + 'static) -> io::Result<Self> {
+        Self::decompressed_for(Policy::User, reader)
+    }
+
+    /// Like [`Self::decompressed`]. A stranger's zstd gets no larger window than HTTP allows.
+    pub(crate) fn decompressed_for(policy: Policy, reader: impl Read + Send + 'static) -> io::Result<Self> {
         let mut stream = Self::plain(reader);
         // Twice, because downloads are sometimes compressed again on the way.
         for _ in 0..2 {
@@ -49,7 +55,7 @@ impl Stream {
             let reader: Box<dyn Read + Send> = match stream.peek(4) {
                 [0x1F, 0x8B, ..] => Box::new(Members::new(stream, Gzip::default(), offset.clone())),
                 [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
-                    let codec = Zstd::for_stream(&mut stream)?;
+                    let codec = Zstd::for_stream(&mut stream, policy)?;
                     Box::new(Members::new(stream, codec, offset.clone()))
                 }
                 _ => break,

@@ -13,7 +13,7 @@ use super::pipe::Pipe;
 use super::upload::Upload;
 use crate::input::{Content, InputFormat, MediaType, Source, Sources, SplitOptions, Stream};
 use crate::report::Report;
-use crate::web::{self, Accept, Fetcher};
+use crate::web::{self, Accept, Fetcher, Policy};
 
 /// What a request has a tool read.
 pub(super) enum Input {
@@ -75,7 +75,7 @@ impl Input {
     ) -> Result<(Source, Stream), Failure> {
         match self {
             Self::Posted(upload, _) => {
-                let stream = Stream::decompressed(upload.open()?)
+                let stream = Stream::decompressed_for(Policy::Service, upload.open()?)
                     .map_err(|error| Failure::new(StatusCode::UNPROCESSABLE_ENTITY, error))?;
                 Ok((standard_input(report), stoppable(stream, pipe)))
             }

@@ -32,6 +32,7 @@ use self::edits::Edits;
 use self::inspection::Inspection;
 use crate::input::{Body, PageFormat, PageReader, RawPage, WRONG_KIND};
 use crate::report::{Class, Kind, Position, Report};
+use crate::spill::TempFile;
 use crate::tree::AttrSet;
 
 /// How much a finding matters.
@@ -224,9 +225,8 @@ impl Validator {
                 patch::apply(edits, &mut bytes, encoding, out, report)
             }
             Body::Large(stream) => {
-                let cannot_spool = |error| io::Error::other(format!("cannot spool a large page to TMPDIR: {error}"));
-                let mut spool = BufReader::new(tempfile::tempfile().map_err(cannot_spool)?);
-                io::copy(&mut BufReader::with_capacity(1 << 18, stream), spool.get_mut()).map_err(cannot_spool)?;
+                let mut spool = BufReader::new(TempFile::new()?);
+                io::copy(&mut BufReader::with_capacity(1 << 18, stream), spool.get_mut())?;
                 spool.rewind()?;
                 let (edits, encoding) = decide(Body::Large(&mut spool), report)?;
                 spool.rewind()?;

@@ -170,3 +170,26 @@ fn a_query_that_spills_too_much_is_stopped() {
         assert_eq!(soupd.get(&format!("{}&to=csv", sorted(&some))).ok().lines().count(), 10_001);
     }
 }
+
+#[test]
+fn the_spill_limit_covers_spooled_data_and_pages() {
+    let soupd = Soupd::new(&["--memory", "256K", "--max-spill", "1M"]);
+    soupd.post("/soupfix", crate::gzip(long_page(32 << 20))).fails(503, "spill-limit");
+    let data: String = (0..40_000).map(|number| format!("<x:{number}> <x:p> \"{number:099}\" .\n")).collect();
+    let join = format!("POST {}", sparql("SELECT (COUNT(*) AS ?n) { ?a ?p ?o . ?b ?q ?o }"));
+    soupd.ask(&join, &["Content-Type: application/n-triples"], data).fails(503, "spill-limit");
+}
+
+#[test]
+fn zstd_gets_the_window_that_http_allows() {
+    let packed = |window_log| {
+        let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+        encoder.window_log(window_log).unwrap();
+        encoder.write_all(PAGE.as_bytes()).unwrap();
+        encoder.finish().unwrap()
+    };
+    let soupd = Soupd::new(&[]);
+    soupd.post("/pyx", packed(23)).ok();
+    soupd.post("/pyx", packed(24)).fails(422, "too much memory");
+    soupd.post("/pyx", crate::gzip(packed(27))).fails(422, "too much memory");
+}

@@ -1,16 +1,15 @@
 //! Records in a file that has no name, read back in the order of writing.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 
 use super::record::{Fields, push_number};
+use crate::spill::TempFile;
 
 const BUFFER: usize = 32 << 10;
 
 pub(super) struct Spool {
-    file: File,
+    file: TempFile,
     written: u64,
     /// Whole records that follow those in the file.
     tail: Vec<u8>,
@@ -19,8 +18,8 @@ pub(super) struct Spool {
 impl Spool {
     /// A spool that starts with `records`, each after its length.
     pub(super) fn new(records: &[u8]) -> io::Result<Self> {
-        let mut file = tempfile::tempfile().map_err(describe)?;
-        file.write_all(records).map_err(describe)?;
+        let file = TempFile::new()?;
+        file.write_all_at(records, 0)?;
         Ok(Self { file, written: records.len() as u64, tail: Vec::new() })
     }
 
@@ -42,7 +41,7 @@ impl Spool {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file.write_all(&self.tail).map_err(describe)?;
+        self.file.write_all_at(&self.tail, self.written)?;
         self.written += self.tail.len() as u64;
         self.tail.clear();
         self.tail.shrink_to(2 * BUFFER);
@@ -60,7 +59,7 @@ impl Spool {
             let kept = buffer.len();
             let wanted = (end - at).min(BUFFER as u64) as usize;
             buffer.resize(kept + wanted, 0);
-            self.file.read_exact_at(&mut buffer[kept..], at).map_err(describe)?;
+            self.file.read_exact_at(&mut buffer[kept..], at)?;
             at += wanted as u64;
             let mut records = Fields(&buffer);
             records.try_for_each(&mut *take)?;
@@ -69,9 +68,4 @@ impl Spool {
         let in_tail = |offset: u64| offset.saturating_sub(self.written) as usize;
         Fields(&self.tail[in_tail(range.start)..in_tail(range.end)]).try_for_each(take)
     }
-}
-
-fn describe(error: io::Error) -> io::Error {
-    let folder = std::env::temp_dir();
-    io::Error::other(format!("cannot spill to {} (set TMPDIR to another folder): {error}", folder.display()))
 }
