@@ -115,7 +115,16 @@ fn ntriples(data: &[u8]) {
 
 fn rdfxml(data: &[u8]) {
     quads_of(data, Format::RdfXml, data.len().is_multiple_of(3));
-    xml_of(data, PageFormat::Xml, window_for(data));
+    let ours = xml_of(data, PageFormat::Xml, window_for(data));
+    let text = |xml: &str| {
+        let document = roxmltree::Document::parse(xml).ok()?;
+        Some(document.descendants().filter(|node| node.is_text()).filter_map(|node| node.text()).collect::<String>())
+    };
+    // The checker knows no encodings, and lets some ill-formed instructions and references through.
+    let is_comparable = |xml: &&str| !xml.contains("<?") && !xml.contains("&#") && !xml.contains('\r');
+    if let Some((expected, found)) = str::from_utf8(data).ok().filter(is_comparable).and_then(text).zip(text(&ours)) {
+        assert_eq!(found, expected);
+    }
 }
 
 fn robots(data: &[u8]) {

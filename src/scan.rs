@@ -15,7 +15,7 @@ impl Block {
     #[inline(always)]
     pub(crate) fn load(bytes: &[u8], at: usize) -> Self {
         match bytes.get(at..at + WIDTH).and_then(<[u8]>::first_chunk) {
-            Some(block) => Self(u8x16::new(*block)),
+            Some(block) => Self(u8x16::from(*block)),
             None => Self(padded(bytes, at)),
         }
     }
@@ -128,7 +128,7 @@ pub(crate) fn mask_of<const COUNT: usize>(bytes: &[u8], test: &impl Fn(Block) ->
 #[inline(never)]
 #[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
 extern "C" fn padded(bytes: &[u8], at: usize) -> u8x16 {
-    u8x16::new(as_integer(bytes.get(at..).unwrap_or_default()).to_le_bytes())
+    u8x16::from(as_integer(bytes.get(at..).unwrap_or_default()).to_le_bytes())
 }
 
 /// Up to sixteen bytes, the first lowest.

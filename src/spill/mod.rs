@@ -45,7 +45,7 @@ pub(crate) fn shared_length(a: &[u8], b: &[u8]) -> usize {
         // The last step goes over some bytes again.
         at = at.min(length - STEP);
         let [a, b] = [a, b].map(|bytes| bytes[at..at + STEP].as_chunks().0);
-        let equal = |half: usize| u8x16::new(a[half]).simd_eq(u8x16::new(b[half])).to_bitmask();
+        let equal = |half: usize| u8x16::from(a[half]).simd_eq(u8x16::from(b[half])).to_bitmask();
         let count = (equal(0) | equal(1) << 16).trailing_ones() as usize;
         at += count;
         if count < STEP || at == length {
