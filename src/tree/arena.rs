@@ -207,6 +207,9 @@ impl Arena {
         let capacity = whole_text.map_or(2 * window, |text| (window / 8 * 35).saturating_sub(text.max(window)));
         let capacity = capacity.max(4 * size_of::<Slot>());
         *self = Self { nodes, attributes, stored, capacity, full_weight: capacity, ..Self::default() };
+        // Enough for most pages, so that a new arena is not copied as it grows.
+        self.nodes.reserve(whole_text.unwrap_or(0) / 100);
+        self.attributes.reserve(whole_text.unwrap_or(0) / 100);
         self.nodes.push(Slot::leaf(NodeKind::Document, Span::default()));
     }
 

@@ -174,8 +174,12 @@ impl<'a> Lane<'a> {
         self.state.borrow_mut().batch.turns = turns;
     }
 
-    pub(super) fn start_page(&self) {
+    /// Makes room for as much output as the page has bytes, so that a new lane is not copied as it grows.
+    pub(super) fn start_page(&self, size: usize) {
         let state = &mut *self.state.borrow_mut();
+        if state.batch.bytes.capacity() == 0 {
+            state.batch.bytes.reserve((size + size / 8).min(HELD_BYTES));
+        }
         state.page_start = state.batch.bytes.len();
     }
 

@@ -16,7 +16,7 @@ use std::thread;
 pub use self::lane::Lane;
 use self::lane::{AnyOutlet, Outlet};
 use self::queue::{Item, Queue};
-use super::{PageReader, Pages, RawPage, ReadOptions, allocator};
+use super::{Body, PageReader, Pages, RawPage, ReadOptions, allocator};
 use crate::report::{Class, Kind, Position, Report};
 use crate::tree::Visitor;
 
@@ -101,7 +101,7 @@ impl<'a> Worker<'a> {
     }
 
     fn run(&mut self, page: RawPage<'_>, report: &mut Report) -> io::Result<()> {
-        self.lane.start_page();
+        self.lane.start_page(if let Body::Whole(bytes) = page.body { bytes.len() } else { 0 });
         catch_unwind(AssertUnwindSafe(|| self.job.run(page, report))).unwrap_or_else(|_| {
             self.job = (self.make_job)(self.lane.clone());
             self.lane.drop_page();
