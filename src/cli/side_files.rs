@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use super::Run;
 use super::output::{Ending, Output};
 use super::soup2xml::Flags;
-use crate::input::{Pages, Source, Sources, UNREADABLE};
+use crate::input::{Pages, Source, Sources, UNREADABLE, without_compression};
 use crate::report::Position;
 
 /// Converts each input to its own file. Standard input goes to standard output.
@@ -45,8 +45,7 @@ pub fn convert_to_side_files(flags: &Flags, run: &mut Run) -> io::Result<()> {
 
 /// `a.xhtml` for `a.html` and `a.html.gz`, with as many `_` after it as make it free.
 fn free_name(input: &Path, taken: &mut HashSet<PathBuf>) -> PathBuf {
-    let is_compressed = input.extension().is_some_and(|extension| extension == "gz" || extension == "zst");
-    let mut name = if is_compressed { input.with_extension("") } else { input.to_owned() }.with_extension("xhtml");
+    let mut name = without_compression(input).with_extension("xhtml");
     while taken.contains(&identity(&name.with_added_extension("partial"))) || !taken.insert(identity(&name)) {
         name.as_mut_os_string().push("_");
     }

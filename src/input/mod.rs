@@ -50,7 +50,7 @@ pub(crate) use reader::XML_ENCODING_ERROR;
 pub use reader::{PageReader, ReadOptions};
 pub(crate) use sniff::Content;
 pub use source::{Source, Sources};
-pub(crate) use source::{UNREADABLE, WRONG_KIND, format_extension};
+pub(crate) use source::{UNREADABLE, WRONG_KIND, format_extension, without_compression};
 pub use stream::Stream;
 
 pub use crate::soup::Dialect;

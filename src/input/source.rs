@@ -92,6 +92,12 @@ impl Source {
             return Stream::decompressed_for(fetcher.options().policy, Metered { reader: download, meter });
         }
         match &self.path {
+            // What a failed download leaves is too short to be recognised, and would pass for an empty page.
+            Some(path)
+                if is_compressed(path) && fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() < 4) =>
+            {
+                Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the compressed file is empty or cut off"))
+            }
             Some(path) => Stream::decompressed(Metered { reader: File::open(path)?, meter }),
             None => Stream::decompressed(Metered { reader: io::stdin(), meter }),
         }
@@ -133,12 +139,21 @@ impl Source {
 }
 
 /// The extension that names a file's format: `nq` for `a.NQ.gz`.
-pub fn format_extension(path: &Path) -> String {
-    let extension = |path: &Path| path.extension().map(|text| text.to_string_lossy().to_ascii_lowercase());
-    match extension(path).as_deref() {
-        Some("gz" | "zst" | "zstd") => extension(&path.with_extension("")).unwrap_or_default(),
-        other => other.unwrap_or_default().to_owned(),
-    }
+pub(crate) fn format_extension(path: &Path) -> String {
+    last_extension(&without_compression(path))
+}
+
+/// `a.nq` for `a.nq.gz`.
+pub(crate) fn without_compression(path: &Path) -> PathBuf {
+    if is_compressed(path) { path.with_extension("") } else { path.to_owned() }
+}
+
+fn is_compressed(path: &Path) -> bool {
+    matches!(&*last_extension(path), "gz" | "zst" | "zstd")
+}
+
+fn last_extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
 }
 
 struct Metered<R> {

@@ -218,3 +218,13 @@ fn pages_of_all_sizes_keep_their_order() {
     let expected = convert("-j1");
     assert!(convert("-j2") == expected && convert("-j7") == expected);
 }
+
+#[test]
+fn an_empty_compressed_file_is_a_loss() {
+    let scratch = Scratch::new();
+    for (tool, name) in [("html2rdf", "a.warc.gz"), ("ntmerge", "a.nt.ZST")] {
+        let outcome = run(tool, &[scratch.file(name, "")], "");
+        assert!(outcome.status == 1 && outcome.stderr.contains("empty or cut off"), "{}", outcome.stderr);
+        assert_eq!(run(tool, &[scratch.file(name, gzip(b""))], "").ok(), "");
+    }
+}
