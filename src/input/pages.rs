@@ -62,9 +62,12 @@ struct Input {
     layout: Layout,
 }
 
+type NextStream = Box<dyn FnMut(&mut Report) -> Option<(Source, Stream)> + Send>;
+
 /// The pages in some inputs.
 pub struct Pages {
-    sources: Option<Sources>,
+    next_stream: Option<NextStream>,
+    are_several: bool,
     /// An input that is open and not yet read.
     current: Option<Input>,
     options: SplitOptions,
@@ -74,23 +77,32 @@ pub struct Pages {
 impl Pages {
     /// The pages in `sources`.
     pub fn new(sources: Sources, options: SplitOptions) -> Self {
-        Self { sources: Some(sources.accepting(Accept::Page)), current: None, options, takes_one_page: false }
+        let mut sources = sources.accepting(Accept::Page);
+        Self {
+            are_several: sources.are_several(),
+            ..Self::of_streams(Box::new(move |report| sources.open_next(report)), options)
+        }
+    }
+
+    /// The pages in several inputs, which `next` opens.
+    pub(crate) fn of_streams(next: NextStream, options: SplitOptions) -> Self {
+        Self { next_stream: Some(next), are_several: true, current: None, options, takes_one_page: false }
     }
 
     /// The pages in one input that is already open.
     pub fn of_stream(source: Source, stream: Stream, options: SplitOptions, report: &mut Report) -> Self {
         let current = Input::recognise(source, stream, &options, report);
-        Self { sources: None, current, options, takes_one_page: false }
+        Self { next_stream: None, are_several: false, current, options, takes_one_page: false }
     }
 
     /// Whether [`Self::of_stream`] refused its input.
     pub(crate) fn is_refused(&self) -> bool {
-        self.sources.is_none() && self.current.is_none()
+        self.next_stream.is_none() && self.current.is_none()
     }
 
     /// Whether the input is of a kind that holds any number of pages. This may wait for its start.
     pub fn is_collection(&mut self, report: &mut Report) -> bool {
-        if self.sources.as_ref().is_some_and(Sources::are_several) {
+        if self.are_several {
             return true;
         }
         self.current = self.next_input(report);
@@ -110,7 +122,7 @@ impl Pages {
 
     /// Whether there is certainly no more than one page.
     pub(super) fn is_single(&mut self, report: &mut Report) -> bool {
-        !self.sources.as_ref().is_some_and(Sources::are_several) && {
+        !self.are_several && {
             self.current = self.next_input(report);
             self.current.as_ref().is_none_or(|input| matches!(input.layout, Layout::One(_)))
         }
@@ -140,7 +152,7 @@ impl Pages {
 
     fn next_input(&mut self, report: &mut Report) -> Option<Input> {
         while self.current.is_none() {
-            let (source, stream) = self.sources.as_mut()?.open_next(report)?;
+            let (source, stream) = self.next_stream.as_mut()?(report)?;
             self.current = Input::recognise(source, stream, &self.options, report);
         }
         self.current.take()

@@ -137,3 +137,25 @@ fn a_small_file_gives_what_a_pipe_does() {
         }
     }
 }
+
+#[test]
+fn a_folder_gives_the_same_rows_and_notes_for_any_workers() {
+    let scratch = Scratch::new();
+    for n in 0..30 {
+        let (name, content) = match n % 10 {
+            4 => ("css", "p { color: red }".to_owned()),
+            9 => ("nt", format!("_:b <http://www.w3.org/2006/vcard/ns#fn> \"{n}\" .\n<oops\n")),
+            _ => ("html", format!("{CARD}<p class=vcard lang=en_US><b class=fn>{n}</b><!--{}-->", " ".repeat(50_000))),
+        };
+        scratch.file(&format!("site/{n:02}.{name}"), content);
+    }
+    let answer = |jobs| {
+        let (query, report) = ("SELECT * { ?card vcard:fn ?name }", scratch.path("report"));
+        let flags = [query, &scratch.path("site"), "--base", "http://e/", "--report", &report, "-j", jobs];
+        let outcome = run("sparql-lite", &flags, "");
+        (outcome.status, outcome.text().to_owned(), std::fs::read_to_string(report).unwrap())
+    };
+    let alone = answer("1");
+    assert_eq!((alone.0, alone.1.lines().count()), (1, 1 + 2 * 24 + 3));
+    assert_eq!(answer("3"), alone);
+}

@@ -2,6 +2,7 @@
 
 mod batch;
 mod dataset;
+mod documents;
 mod feed;
 mod hints;
 mod matcher;

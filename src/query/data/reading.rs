@@ -6,10 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::batch::Outbox;
+use super::documents::{Document, Documents};
 use super::matcher::{Collector, Matcher};
 use super::pages::PageWorker;
-use super::{Dataset, Event, Inputs, PageData};
-use crate::input::{PageReader, Pages, Parse, Source, Stream};
+use super::{Dataset, Event, Inputs};
+use crate::input::{PageReader, Pages, Parse};
 use crate::query::Options;
 use crate::rdf::{self, Block, Reader};
 use crate::report::{Class, Kind, Position, Report};
@@ -54,8 +55,18 @@ pub(super) struct Reading<'r> {
 impl Reading<'_> {
     pub(super) fn all(mut self, pending: Vec<(Role, Box<dyn Inputs>)>, report: &mut Report) -> io::Result<()> {
         let mut opened = Vec::new();
-        for (role, mut inputs) in pending {
-            while let Some((source, stream)) = inputs.open_next(report) {
+        for (role, inputs) in pending {
+            let may_pool = matches!(role, Role::Own) && inputs.are_several() && self.page_workers() > 1;
+            let (documents, mut page_bytes) = (Documents::new(inputs, self.dataset), 0);
+            while let Some(document) = documents.next(report) {
+                let source = &document.source;
+                // Workers are started once the pages in a row are worth it.
+                let size = || source.path.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+                page_bytes = if may_pool && document.is_page { page_bytes + size() } else { 0 };
+                if page_bytes >= PARALLEL_BYTES {
+                    self.pages(documents.pages_from(document), None, report)?;
+                    continue;
+                }
                 let graph = match &role {
                     Role::Own => None,
                     Role::Graph(graph) => Some(graph.clone()),
@@ -66,7 +77,7 @@ impl Reading<'_> {
                 };
                 // A second reading would double the triples that have blank nodes.
                 if !(matches!(role, Role::Address) && graph.as_ref().is_some_and(|graph| opened.contains(graph))) {
-                    self.input(source, stream, graph.map(Arc::from), report)?;
+                    self.input(document, graph.map(Arc::from), report)?;
                 }
             }
             opened.extend(if let Role::Graph(graph) = role { Some(graph) } else { None });
@@ -77,7 +88,7 @@ impl Reading<'_> {
             chosen.filter(|(_, chosen)| !chosen.is_seen.load(Relaxed)).map(|(graph, _)| graph).collect();
         missing.sort_unstable();
         for graph in missing {
-            let Some(mut inputs) = self.dataset.opener.open_missing(graph.trim_matches(['<', '>'])) else {
+            let Some(inputs) = self.dataset.opener.open_missing(graph.trim_matches(['<', '>'])) else {
                 let advice = if graph.starts_with("<http") { "; --fetch gets it from the web" } else { "" };
                 let message =
                     format!("the query is FROM {graph}, which is neither a local file nor a graph in the input");
@@ -85,8 +96,9 @@ impl Reading<'_> {
                 report.note(&MISSING_GRAPH, Position::Unknown, message + advice);
                 continue;
             };
-            while let Some((source, stream)) = inputs.open_next(report) {
-                self.input(source, stream, Some(graph.to_string().into()), report)?;
+            let documents = Documents::new(inputs, self.dataset);
+            while let Some(document) = documents.next(report) {
+                self.input(document, Some(graph.to_string().into()), report)?;
             }
         }
         Ok(())
@@ -94,8 +106,7 @@ impl Reading<'_> {
 
     fn input(
         &mut self,
-        source: Source,
-        mut stream: Stream,
+        Document { source, stream, is_page }: Document,
         graph: Option<Arc<str>>,
         report: &mut Report,
     ) -> io::Result<()> {
@@ -104,7 +115,7 @@ impl Reading<'_> {
             collector.declare(name);
             collector.send()?;
         }
-        if self.is_page(&source, &mut stream) {
+        if is_page {
             return self.pages(Pages::of_stream(source, stream, self.dataset.split.clone(), report), graph, report);
         }
         let base = self.dataset.split.base.clone();
@@ -134,21 +145,8 @@ impl Reading<'_> {
         self.out.flush()
     }
 
-    /// Text that is neither markup nor an archive is left to the RDF reader, which says what is wrong with it.
-    fn is_page(&self, source: &Source, stream: &mut Stream) -> bool {
-        use crate::input::Content::{self, Arc, Markup, Pyx, Text, Warc, Xml};
-        if self.dataset.format.is_some() || self.dataset.split.format.is_some() {
-            return self.dataset.format.is_none();
-        }
-        !rdf::is_rdf(source, stream)
-            && match Content::of_stream(stream) {
-                Warc | Arc | Pyx | Xml | Markup => true,
-                Text => {
-                    matches!(self.dataset.pages, PageData::Tree(_))
-                        || matches!(&*source.extension(), "html" | "htm" | "xhtml" | "pyx")
-                }
-                _ => false,
-            }
+    fn page_workers(&self) -> usize {
+        self.options.jobs.min(self.options.memory / 2 / PAGE_WORKER_BYTES).max(1)
     }
 
     fn pages(&mut self, mut pages: Pages, graph: Option<Arc<str>>, report: &mut Report) -> io::Result<()> {
@@ -163,8 +161,7 @@ impl Reading<'_> {
             return pages.for_each(report, &mut |page, report| reader.read(page, &mut visitor, report));
         };
         self.single = None;
-        let workers = self.options.jobs.min(self.options.memory / 2 / PAGE_WORKER_BYTES).max(1);
-        pages.run(workers, &mut outbox, report, &|mut lane| {
+        pages.run(self.page_workers(), &mut outbox, report, &|mut lane| {
             let (mut worker, graph) = (PageWorker::new(matcher, dataset), graph.clone());
             let visitor =
                 move |window: &Window<'_>, report: &mut Report| worker.visit(window, &graph, &mut lane, report);

@@ -129,25 +129,15 @@ impl Reader {
         options: &ReadOptions,
         report: &mut Report,
     ) -> Option<Self> {
-        let verdict = match options.format {
-            None => recognise(source, &mut stream),
-            Some(format) => match judge(&mut stream, Some(format)) {
-                Verdict::Other(what) => Verdict::Other(what),
-                _ => Verdict::Format(format),
-            },
-        };
-        let format = match verdict {
-            Verdict::Format(format) => Some(format),
-            Verdict::Statements => None,
-            Verdict::Text if source.in_folder.is_none() || Format::from_extension(&source.extension()).is_some() => {
-                None
-            }
-            Verdict::Text => return refuse(source, "text", report),
-            Verdict::Other(what) => return refuse(source, what, report),
-        };
+        let format = format_of(source, &mut stream, options, report)?;
         let input = Input::of_source(source, format, scope, options, report);
         let may_stall = !source.path.as_deref().is_some_and(Path::is_file);
         Some(Self::start(stream, may_stall, input, options, report).guessing(format.is_none(), source, options))
+    }
+
+    /// Whether [`Self::open`] would take the input. If not, it is refused here.
+    pub(crate) fn accepts(source: &Source, stream: &mut Stream, options: &ReadOptions, report: &mut Report) -> bool {
+        format_of(source, stream, options, report).is_some()
     }
 
     /// Watches for Turtle if the format is unknown.
@@ -281,7 +271,29 @@ impl Input {
     }
 }
 
-fn refuse(source: &Source, what: &str, report: &mut Report) -> Option<Reader> {
+/// `None` for an input that is refused, and `Some(None)` for one in some text format.
+fn format_of(
+    source: &Source,
+    stream: &mut Stream,
+    options: &ReadOptions,
+    report: &mut Report,
+) -> Option<Option<Format>> {
+    let verdict = match options.format {
+        None => recognise(source, stream),
+        Some(format) => match judge(stream, Some(format)) {
+            Verdict::Other(what) => Verdict::Other(what),
+            _ => Verdict::Format(format),
+        },
+    };
+    let what = match verdict {
+        Verdict::Format(format) => return Some(Some(format)),
+        Verdict::Statements => return Some(None),
+        Verdict::Text if source.in_folder.is_none() || Format::from_extension(&source.extension()).is_some() => {
+            return Some(None);
+        }
+        Verdict::Text => "text",
+        Verdict::Other(what) => what,
+    };
     source.refuse(what, "RDF", report);
     None
 }
