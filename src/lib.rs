@@ -63,6 +63,7 @@ pub mod selection;
 mod serve;
 mod soup;
 mod spill;
+mod sync;
 pub mod tree;
 pub mod validate;
 pub mod web;

@@ -5,7 +5,9 @@
 
 use std::fmt::{self, Display};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
+
+use crate::sync::lock;
 
 /// How much a note matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -230,7 +232,7 @@ impl Report {
     pub(crate) fn accept(&mut self, trial: Trial) {
         self.absorb(trial.report);
         if let Some(held) = trial.held {
-            let notes = std::mem::take(&mut *held.notes.lock().unwrap_or_else(PoisonError::into_inner));
+            let notes = std::mem::take(&mut *lock(&held.notes));
             notes.into_iter().for_each(|note| held.journal.record(Note { origin: self.origin.clone(), ..note }));
         }
     }
@@ -328,7 +330,7 @@ impl Journal for Held {
     }
 
     fn record(&self, note: Note) {
-        self.notes.lock().unwrap_or_else(PoisonError::into_inner).push(note);
+        lock(&self.notes).push(note);
     }
 }
 

@@ -4,13 +4,14 @@ use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
 use serde_json::json;
 
 use crate::report::{Class, Journal, Note, Position, Report};
+use crate::sync::lock;
 
 /// Losses and faults past this many are only counted on standard error.
 const SHOWN_LIMIT: usize = 20;
@@ -43,7 +44,7 @@ impl Console {
     }
 
     fn state(&self) -> std::sync::MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub(super) fn set_progress(&self, bar: ProgressBar) {

@@ -6,11 +6,12 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use flate2::write::GzEncoder;
 
 use crate::report::Report;
+use crate::sync::lock;
 
 const BUFFER: usize = 64 << 10;
 
@@ -134,7 +135,7 @@ impl Output {
     }
 
     fn lock(&self) -> MutexGuard<'_, BufWriter<Box<dyn Finish>>> {
-        self.writer.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.writer)
     }
 }
 

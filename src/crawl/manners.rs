@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,7 @@ use super::fate::{self, Fate};
 use super::task::host_of;
 use crate::input::Download;
 use crate::report::{Class, Kind, Position, Report};
+use crate::sync::lock;
 use crate::web::{Accept, Error, Fetcher, Memo, ROBOTS_LIMIT, Request, Robots, Step, is_web_url};
 
 static LONG_ROBOTS: Kind = Kind::new(Class::Limit, "robots-size-limit");
@@ -37,10 +38,6 @@ pub(super) struct Manners {
     hosts: Mutex<HashMap<String, LastRequest>>,
     rules: Memo<Rules>,
     report: Mutex<Report>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Manners {

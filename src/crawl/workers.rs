@@ -17,6 +17,7 @@ use super::task::{Role, Task};
 use super::visit::Visit;
 use crate::input::Download;
 use crate::report::Report;
+use crate::sync::lock;
 use crate::web::{Fetcher, is_web_url};
 
 pub(super) fn run(ledger: &mut Ledger<'_>, options: &Options, fetcher: &Fetcher, manners: &Manners) -> io::Result<()> {
@@ -124,7 +125,7 @@ impl Drop for Dismissal<'_, '_, '_> {
 
 impl<'a, 's> Crew<'a, 's> {
     fn desk(&self) -> MutexGuard<'_, Desk<'a, 's>> {
-        self.desk.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.desk)
     }
 
     fn work(&self, report: &mut Report) -> io::Result<()> {
@@ -183,7 +184,7 @@ impl<'a, 's> Crew<'a, 's> {
     }
 
     fn read(&self, task: Task, download: Download, report: &mut Report) -> io::Result<Visit> {
-        let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
+        let readers = || lock(&self.readers);
         let free = self.has_reader.wait_while(readers(), |readers| readers.is_empty());
         let mut reader = free.unwrap_or_else(PoisonError::into_inner).pop().expect("a reader was waited for");
         let read = || match download.into_document() {

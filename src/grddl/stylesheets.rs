@@ -4,7 +4,7 @@
 //! a DTD, and `document()` can read tag soup.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use url::Url;
@@ -13,6 +13,7 @@ use super::faults::{self, FAILED};
 use crate::input::{Document, Notebook, PageFormat, PageReader};
 use crate::markup::{MarkupWriter, Style};
 use crate::report::{Kind, Report};
+use crate::sync::lock;
 use crate::web::{Accept, Fetcher, Memo, Policy, Request};
 use crate::xslt::{self, Processor};
 
@@ -51,10 +52,6 @@ pub(super) struct Stylesheets {
     /// Those that no thread is using.
     processors: Mutex<Vec<Processor>>,
     strikes: Mutex<HashMap<Url, (u32, xslt::Error)>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Stylesheets {

@@ -1,8 +1,9 @@
 //! A report for a fetched document, whose faults are not the run's until its reader says so.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::report::{Class, Journal, Kind, Note, Position, Report};
+use crate::sync::lock;
 
 /// Notes past this many are not kept, unless they are the first of their kind.
 const NOTE_LIMIT: usize = 10_000;
@@ -18,7 +19,7 @@ struct Notes(Mutex<(Vec<Note>, Vec<&'static Kind>)>);
 
 impl Notes {
     fn lock(&self) -> MutexGuard<'_, (Vec<Note>, Vec<&'static Kind>)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

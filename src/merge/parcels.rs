@@ -8,8 +8,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 
-use super::printer::{Printer, lock};
+use super::printer::Printer;
 use crate::spill::{Ordered, Ranges};
+use crate::sync::lock;
 
 const PARCEL: usize = 512 << 10;
 

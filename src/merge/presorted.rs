@@ -7,10 +7,11 @@ use rustix::process::{Resource, getrlimit};
 use tempfile::SpooledTempFile;
 
 use super::parcels::print_all;
-use super::printer::{Layout, Printer, lock, read_record};
+use super::printer::{Layout, Printer, read_record};
 use crate::rdf::{Block, LINE_LIMIT, Line, NextReader, Reader};
 use crate::report::{Position, Report};
 use crate::spill::{Duplicates, Ordered, Sorter, Tournament, describe, shared_length};
+use crate::sync::lock;
 
 /// What an open input may take, with the window of its decompressor.
 const INPUT_MEMORY: usize = 4 << 20;

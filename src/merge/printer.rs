@@ -1,7 +1,7 @@
 //! From lines to the records that are sorted, and from records to the output.
 
 use std::io::{self, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use crate::rdf::{Format, Line, Writer};
 use crate::report::Report;
@@ -100,10 +100,6 @@ pub(super) fn read_record(record: &[u8]) -> io::Result<Line<'_>> {
 /// Only a failing disk can have spoiled a record.
 fn scan(text: &str) -> io::Result<Line<'_>> {
     Line::scan(text).ok_or_else(|| io::Error::other("a temporary file is damaged"))
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(super) fn finish(printer: Mutex<Printer<'_>>, report: &mut Report) -> io::Result<()> {

@@ -3,10 +3,11 @@
 use std::io;
 use std::sync::Mutex;
 
-use super::printer::{Layout, Printer, lock};
+use super::printer::{Layout, Printer};
 use crate::rdf::{Line, LineSink, NextReader, read_parallel};
 use crate::report::Report;
 use crate::spill::{Duplicates, Finished, Sorter};
+use crate::sync::lock;
 
 /// A block of Turtle can stand for far more than this, so lines are also passed on before it ends.
 const HELD_LIMIT: usize = 1 << 20;

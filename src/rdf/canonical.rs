@@ -4,8 +4,8 @@ use super::vocabulary::XSD_STRING;
 use super::{Annotation, Literal, Quad, Term};
 use crate::scan::{self, Block};
 
-/// Appends a term.
-#[inline]
+/// Appends a term. A call would copy it right after it was made, which stalls.
+#[inline(always)]
 pub(crate) fn push_term(out: &mut Vec<u8>, term: Term<'_>) {
     match term {
         Term::Iri(iri) => push_iri(out, iri),
@@ -14,12 +14,17 @@ pub(crate) fn push_term(out: &mut Vec<u8>, term: Term<'_>) {
             out.extend_from_slice(label.as_bytes());
         }
         Term::Literal(Literal { value, annotation }) => {
-            out.push(b'"');
-            push_escaped(out, value);
-            out.push(b'"');
+            push_quoted(out, value);
             push_annotation(out, annotation);
         }
     }
+}
+
+#[inline(never)]
+fn push_quoted(out: &mut Vec<u8>, value: &str) {
+    out.push(b'"');
+    push_escaped(out, value);
+    out.push(b'"');
 }
 
 /// Appends a line of N-Quads, or of N-Triples if the quad is in the default graph.

@@ -4,12 +4,14 @@
 //! would keep a heap of its own.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::available_parallelism;
 use std::time::Duration;
 
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
+
+use crate::sync::lock;
 
 /// A task that has waited this long is behind some that were not brief after all.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
@@ -33,7 +35,7 @@ impl Crew {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     /// Queues `task`, and gives it a thread of its own if it waits too long. Returns some time after its start.

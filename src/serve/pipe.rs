@@ -15,6 +15,7 @@ use tokio::time::{Interval, MissedTickBehavior, interval};
 use super::failure::Failure;
 use super::gate::Gate;
 use crate::query::Cancel;
+use crate::sync::lock;
 
 /// The output that a pipe holds. A shorter answer is sent whole, with its length and its true status.
 const CAPACITY: usize = 512 << 10;
@@ -45,7 +46,7 @@ pub(super) struct State {
 
 impl Pipe {
     pub fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// A signal that is raised when the pipe closes.

@@ -1,12 +1,13 @@
 //! What a response says of the report on its work.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use hyper::header::{HeaderName, HeaderValue};
 use hyper::{HeaderMap, StatusCode};
 
 use super::failure::Failure;
 use crate::report::{Class, Journal, Note, Report};
+use crate::sync::lock;
 
 /// The counts of the closing line, as a structured list.
 const REPORT: HeaderName = HeaderName::from_static("soupline-report");
@@ -34,7 +35,7 @@ struct Notes(Mutex<Vec<Note>>);
 
 impl Notes {
     fn list(&self) -> MutexGuard<'_, Vec<Note>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

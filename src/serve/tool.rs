@@ -1,11 +1,12 @@
 //! A tool's command line, read from query parameters.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use clap::{Arg, ArgMatches, Command, Parser};
 use serde_json::{Value, json};
 
 use super::failure::Failure;
+use crate::sync::lock;
 
 /// Each takes a hundred times the bytes that a form needs for it.
 const PARAMETER_LIMIT: usize = 1000;
@@ -96,7 +97,7 @@ impl<T: 'static> Tool<T> {
     }
 
     fn command(&self) -> MutexGuard<'_, Command> {
-        self.command.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.command)
     }
 
     /// Reads all `parameters` as flags.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::batch::Batch;
 use super::ranges::Ranges;
@@ -10,6 +10,7 @@ use super::run::{Reader, Run, Writer, record_size};
 use super::shelf::{HUGE_PAGE, Shelf, Stock};
 use super::tournament::RECORD_LIMIT;
 use super::{Duplicates, Ordered, Tournament};
+use crate::sync::lock;
 
 const SMALLEST_BATCH: usize = 16 << 10;
 /// A batch of this size is sorted within the processor's cache.
@@ -36,7 +37,7 @@ struct Runs {
 
 impl Team {
     fn runs(&self) -> MutexGuard<'_, Runs> {
-        self.runs.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.runs)
     }
 
     fn merge(&self, runs: impl IntoIterator<Item = Run>) -> io::Result<Tournament<Reader>> {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
@@ -15,6 +15,7 @@ use super::guard::Guard;
 use super::message::{Field, Reply};
 use super::transport::Transport;
 use super::{Error, HostPattern, Mapping, Request, Response, Standing, Step, public_form};
+use crate::sync::lock;
 
 /// The most redirects that one fetch follows.
 pub(crate) const REDIRECT_LIMIT: usize = 10;
@@ -160,7 +161,7 @@ impl Fetcher {
     }
 
     fn named_documents(&self) -> MutexGuard<'_, [HashSet<Vec<u8>>; 2]> {
-        self.0.named_documents.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.named_documents)
     }
 
     /// Whether fetching `url` troubles a server.

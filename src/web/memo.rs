@@ -1,7 +1,9 @@
 //! What URLs came to, so that many pages and threads cause one request.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::sync::lock;
 
 const MEMORY: usize = 32 << 20;
 const ENTRY_SIZE: usize = 256;
@@ -30,7 +32,7 @@ impl<V> Memo<V> {
 impl<V: Clone> Memo<V> {
     /// The value for `key`. `make` gives it with its size in bytes, and must not use this memo.
     pub fn get(&self, key: &str, make: impl FnOnce() -> (V, usize)) -> V {
-        let entries = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entries = || lock(&self.0);
         let slot = entries().values.entry(key.to_owned()).or_default().clone();
         let make = || {
             let (value, size) = make();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io::{self, Read};
 use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use ureq::config::Config;
@@ -18,6 +18,7 @@ use super::guard::Guard;
 use super::message::{Fields, Reply};
 use super::proxy::{self, Proxies};
 use super::{Error, Options, Request, Standing};
+use crate::sync::lock;
 
 const BUFFER: usize = 64 << 10;
 const IDLE_CONNECTIONS: usize = 64;
@@ -155,7 +156,7 @@ impl GuardedResolver {
         if let Ok(address) = host.trim_matches(['[', ']']).parse() {
             return Ok(vec![address]);
         }
-        let remembered = || self.remembered.lock().unwrap_or_else(PoisonError::into_inner);
+        let remembered = || lock(&self.remembered);
         if let Some((_, addresses)) = remembered().get(host).filter(|(since, _)| since.elapsed() < NAME_LIFETIME) {
             return Ok(addresses.clone());
         }

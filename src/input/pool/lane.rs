@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
 use crate::report::{Class, Journal, Note, Report};
+use crate::sync::lock;
 
 /// A lane holds back this much, so that a page that fails leaves no half behind.
 const HELD_BYTES: usize = 2 << 20;
@@ -75,10 +76,6 @@ impl Order {
             .wait_while(lock(&self.turns), |turns| turns.current != turn && turns.error.is_none() && !is_enough(turns));
         turns.ok().filter(|turns| turns.error.is_none()).ok_or_else(|| io::Error::other("another worker failed"))
     }
-}
-
-fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Where all lanes end.

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use crate::input::{Body, PageHints, RawPage};
 use crate::report::{Class, Journal, Note, Origin, Report};
+use crate::sync::lock;
 
 /// Workers take this many bytes at a time, so that small pages do not cost a wake-up each.
 const BATCH: usize = 128 << 10;
@@ -104,7 +105,7 @@ impl Queue {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// Makes the notes of `report` travel through the queue.

@@ -1,12 +1,13 @@
 //! What workers tell the engine, as bytes, and the way there.
 
 use std::io::{self, Write};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::query::flow::{Cancel, Flow};
 use crate::query::store::record::{Fields, push_field, push_number, take_number};
+use crate::sync::lock;
 
 const PASSED: usize = 0;
 const GRAPH: usize = 1;
@@ -160,8 +161,4 @@ impl Write for Direct<'_> {
 
 fn no_more_input() -> io::Error {
     io::Error::other("the query needs no more input")
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,11 +1,12 @@
 //! Tells pages from RDF, so that a run of pages can go to the pool of workers together.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::{Dataset, Inputs, PageData};
 use crate::input::{Pages, Source, Stream};
 use crate::rdf::{self, Reader};
 use crate::report::Report;
+use crate::sync::lock;
 
 pub(super) struct Document {
     pub source: Source,
@@ -61,7 +62,7 @@ impl Documents {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -1,9 +1,10 @@
 //! Which of a query's predicates never occurred, and what occurred instead.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use crate::report::{Class, Kind, Position, Report};
+use crate::sync::lock;
 
 static UNSEEN_PREDICATE: Kind = Kind::new(Class::Hint, "unseen-predicate");
 
@@ -51,7 +52,7 @@ impl Hints {
         for predicate in self.predicates.iter().take(MOST_COMPARED).filter(|predicate| !predicate.is_seen.load(Relaxed))
         {
             if let Some(distance) = distance(&predicate.term, other) {
-                let mut nearest = predicate.nearest.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut nearest = lock(&predicate.nearest);
                 *nearest = nearest.take().into_iter().chain([(distance, other.to_owned())]).min();
             }
         }
@@ -60,8 +61,7 @@ impl Hints {
     /// Explains an empty result, if a predicate does.
     pub(super) fn report(&self, report: &mut Report) {
         let unseen = self.predicates.iter().filter(|predicate| !predicate.is_seen.load(Relaxed));
-        let describe = |predicate: &Predicate| match &*predicate.nearest.lock().unwrap_or_else(PoisonError::into_inner)
-        {
+        let describe = |predicate: &Predicate| match &*lock(&predicate.nearest) {
             Some((_, nearest)) => format!("{} (did you mean {nearest}?)", predicate.term),
             None => predicate.term.clone(),
         };

@@ -1,6 +1,6 @@
 //! `REGEX` and `REPLACE`: XPath's regular expressions, in the syntax of the `regex` crate.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use regex::{Regex, RegexBuilder};
 use spargebra::algebra::Function;
@@ -8,6 +8,7 @@ use spargebra::algebra::Function;
 use super::function::Evaluate;
 use super::{Context, Expression, Value};
 use crate::query::QueryError;
+use crate::sync::lock;
 
 /// The crate does not tell the size of what it has compiled, so these limits are tried in turn.
 const SIZES: [usize; 3] = [16 << 10, 256 << 10, 4 << 20];
@@ -62,7 +63,7 @@ impl Matching {
             Pattern::Fixed(regex, is_literal) => (regex, *is_literal),
             Pattern::Computed(pattern, flags, last) => {
                 let (pattern, flags) = (value(pattern)?.into_simple()?, value(flags)?.into_simple()?);
-                let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut last = lock(last);
                 if last.as_ref().is_none_or(|last| last.0 != pattern || last.1 != flags) {
                     *last = Some((pattern.to_string(), flags.to_string(), Arc::new(compile(&pattern, &flags).ok()?.0)));
                 }

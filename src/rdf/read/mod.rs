@@ -22,7 +22,7 @@ mod turtle;
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 pub(crate) use line::Line;
@@ -40,6 +40,7 @@ use super::{Format, Sink};
 use crate::input::{Served, Source, Sources, Stream};
 use crate::iri::Base;
 use crate::report::{Class, Kind, Position, Report};
+use crate::sync::lock;
 
 /// A line or statement that breaks its format's rules.
 static BAD_LINE: Kind = Kind::new(Class::Loss, "bad-line");
@@ -355,7 +356,7 @@ impl Block {
     pub(crate) fn finish(&mut self) -> io::Result<()> {
         self.chunk.clear();
         let Some(rejects) = self.rejects.as_ref().filter(|_| self.has_rejects()) else { return Ok(()) };
-        rejects.lock().unwrap_or_else(PoisonError::into_inner).write_all(&std::mem::take(&mut self.rejected))
+        lock(rejects).write_all(&std::mem::take(&mut self.rejected))
     }
 
     fn has_rejects(&self) -> bool {

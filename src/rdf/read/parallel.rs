@@ -1,12 +1,13 @@
 //! Reads inputs with several workers, each of which takes the next block when it is free.
 
 use std::io;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 
 use super::relay::Stop;
 use super::{Block, Line, Reader};
 use crate::report::{Class, Journal, Note, Report};
+use crate::sync::lock;
 
 /// Small inputs are taken several at a time, since waking the next worker takes longer than reading one.
 const HANDFUL_BLOCKS: usize = 8;
@@ -64,10 +65,6 @@ pub(crate) fn read_parallel<S: LineSink>(next: NextReader<'_>, sinks: &mut [S], 
     };
     pool.run(&mut sinks);
     lock(&pool.turns).error.take().map_or(Ok(()), Err)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Inputs<'a, 'n> {

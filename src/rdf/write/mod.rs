@@ -211,17 +211,20 @@ impl<W: Write> Writer<W> {
 
 impl<W: Write> Sink for Writer<W> {
     fn quad(&mut self, quad: &Quad<'_>) -> io::Result<()> {
-        let quad = Quad { graph: quad.graph.filter(|_| self.format.has_graphs()), ..*quad };
-        match (&mut self.body, quad.object) {
-            (Some(body), _) => self.unwritten += u64::from(!body.quad(&quad, &mut self.buffer)?),
-            (None, Term::Literal(Literal { value, annotation })) if value.len() > BUFFER => {
-                canonical::push_line_start(&mut self.buffer.bytes, &quad);
+        let graph = if self.format.has_graphs() { quad.graph } else { None };
+        if let Some(body) = &mut self.body {
+            self.unwritten += u64::from(!body.quad(&Quad { graph, ..*quad }, &mut self.buffer)?);
+            return self.drain_if_full();
+        }
+        canonical::push_line_start(&mut self.buffer.bytes, quad);
+        match quad.object {
+            Term::Literal(Literal { value, annotation }) if value.len() > BUFFER => {
                 self.buffer.push_quoted(value)?;
                 canonical::push_annotation(&mut self.buffer.bytes, annotation);
-                canonical::push_line_end(&mut self.buffer.bytes, quad.graph);
             }
-            (None, _) => canonical::push_quad(&mut self.buffer.bytes, &quad),
+            _ => canonical::push_term(&mut self.buffer.bytes, quad.object),
         }
+        canonical::push_line_end(&mut self.buffer.bytes, graph);
         self.drain_if_full()
     }
 

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use hyper::StatusCode;
 
@@ -14,6 +14,7 @@ use crate::serve::failure::Failure;
 use crate::serve::input::Input;
 use crate::serve::job::Shared;
 use crate::serve::pipe::Pipe;
+use crate::sync::lock;
 use crate::web::Accept;
 
 /// The documents that one query may name.
@@ -66,7 +67,7 @@ impl Access {
     }
 
     fn opened(&self) -> MutexGuard<'_, Vec<Arc<str>>> {
-        self.opened.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.opened)
     }
 
     fn single(&self, input: Result<Arc<Input>, Failure>) -> Option<Box<dyn Inputs>> {
