@@ -374,7 +374,7 @@ impl<'a> Emitter<'a> {
         let is_derived = |term| matches!(term, Term::Iri(iri) if iri.starts_with(origin));
         if self.shows_address || is_derived(quad.subject) || is_derived(quad.object) {
             *self.owes_hint = false;
-            let message = "a stand-in for a page's address is in the output; name the real one with --base URL";
+            let message = "a stand-in for a page's address is in the output; name the real one with --base URL, on the first tool";
             self.report.note(&STAND_IN_ADDRESS, Position::Unknown, message);
         }
     }

@@ -85,6 +85,11 @@ pub(super) fn is_plain_term(name: &str) -> bool {
     TERMS.contains(name)
 }
 
+/// Whether a link is a URL template, as that of a `SearchAction` is. It is text: encoding its braces would break it.
+pub(crate) fn is_url_template(term: &str, link: &str) -> bool {
+    term == "target" && link.split_once('{').is_some_and(|(_, rest)| rest.contains('}'))
+}
+
 /// Whether the JSON-LD context takes the strings of this term for IRIs.
 pub(crate) fn is_link_term(name: &str) -> bool {
     static TERMS: LazyLock<HashSet<&str>> = LazyLock::new(|| section("[links]").split_ascii_whitespace().collect());

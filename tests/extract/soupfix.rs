@@ -272,3 +272,13 @@ fn what_is_too_large_to_mend_is_named_and_the_rest_is_mended() {
         assert!(outcome.ok() == format!("{large}<p lang='de-DE'>"));
     }
 }
+
+#[test]
+fn a_url_template_is_neither_mended_nor_encoded() {
+    let page = r#"<script type=application/ld+json>{"@context":"http://schema.org/","@type":"SearchAction",
+        "target":"https://example.org/?s={terms}"}</script>"#;
+    assert_eq!(run::<&str>("soupfix", &[], page).ok(), page);
+    assert_eq!(run("soupfix", &["--check"], page).ok(), "");
+    let triples = run("html2rdf", &["--strict"], page).ok();
+    assert!(triples.contains("<http://schema.org/target> \"https://example.org/?s={terms}\" ."), "{triples}");
+}

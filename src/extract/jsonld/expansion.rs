@@ -12,6 +12,7 @@ use super::place::{Cells, Link, Name, Place};
 use super::processing::{Contexts, Mode, Scope};
 use super::recognition::{has_context, lacks_context};
 use super::script::Script;
+use crate::extract::schema::is_url_template;
 use crate::extract::{limits, schema};
 use crate::iri::has_scheme;
 use crate::rdf::Term;
@@ -174,7 +175,9 @@ impl<'s, 'e> Expander<'s, 'e> {
         tagging: Tagging<'_>,
     ) {
         let name = match (property.coercion(), value) {
-            (Meaning::Keyword(Keyword::Id), (Kind::String, text)) => self.name(context, context.expand_reference(text)),
+            (Meaning::Keyword(Keyword::Id), (Kind::String, text)) if !is_url_template(property.name, text) => {
+                self.name(context, context.expand_reference(text))
+            }
             (Meaning::Keyword(Keyword::Vocab), (Kind::String, text)) => self.name(context, context.expand_name(text)),
             _ if matches!(tagging, Tagging::Index(..)) => {
                 return self.script.error("invalid value object", property.name);

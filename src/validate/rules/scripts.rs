@@ -111,7 +111,9 @@ pub(super) fn bad_links(element: &Element<'_>, is_bad: impl Fn(&str) -> bool) ->
     let Some(text) = json(element) else { return Vec::new() };
     let names_schema_org = text.contains("schema.org");
     let is_link = |key: &str| key == "@id" || (names_schema_org && schema::is_link_term(key));
-    find_strings(&text, is_link, |_, value| !value.starts_with(['_', '@']) && is_bad(value))
+    find_strings(&text, is_link, |key, value| {
+        !value.starts_with(['_', '@']) && !schema::is_url_template(key, value) && is_bad(value)
+    })
 }
 
 /// The wanted strings, decoded, among the values of the wanted keys. Invalid JSON has none.
