@@ -10,6 +10,7 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 use serde_json::json;
 
+use super::output::create;
 use crate::report::{Class, Journal, Note, Position, Report};
 use crate::sync::lock;
 
@@ -35,10 +36,6 @@ struct State {
 
 impl Console {
     pub(super) fn new(tool: &'static str, quiet: bool, report: Option<&Path>) -> io::Result<Self> {
-        let create = |path: &Path| {
-            File::create(path)
-                .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))
-        };
         let file = report.map(create).transpose()?.map(BufWriter::new);
         Ok(Self { tool, quiet, has_file: file.is_some(), state: Mutex::new(State { file, ..State::default() }) })
     }

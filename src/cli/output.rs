@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -73,8 +73,7 @@ pub struct Output {
 impl Output {
     pub(super) fn open(path: Option<&Path>) -> io::Result<Self> {
         let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
-            // `Stdout` would search all that we write for line ends.
-            let file = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+            let file = standard_output()?;
             widen_pipe(&file);
             return Ok(Self::new(file.is_terminal(), Box::new(file), None));
         };
@@ -90,8 +89,11 @@ impl Output {
             partial.push(".partial");
             (PathBuf::from(partial), target)
         });
-        let file = File::create(rename.as_ref().map_or(path, |(partial, _)| partial))
-            .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))?;
+        let file = create(rename.as_ref().map_or(path, |(partial, _)| partial))?;
+        if let Some(replaced) = rename.as_ref().and_then(|(_, target)| fs::metadata(target).ok()) {
+            // Some file systems have no modes. The owner must be able to write a partial file again.
+            let _ = file.set_permissions(fs::Permissions::from_mode(replaced.mode() & 0o777 | 0o200));
+        }
         let writer: Box<dyn Finish> = match &*extension {
             "gz" => Box::new(GzEncoder::new(file, flate2::Compression::default())),
             "zst" | "zstd" => {
@@ -154,6 +156,20 @@ impl Write for Output {
         }
         if self.rename.is_some() { Ok(()) } else { self.lock().flush().map_err(describe) }
     }
+}
+
+/// `Stdout` would search all that we write for line ends.
+fn standard_output() -> io::Result<File> {
+    io::stdout().as_fd().try_clone_to_owned().map(File::from)
+}
+
+/// Creates a file, with its name in any error. `-` is standard output.
+pub(super) fn create(path: &Path) -> io::Result<File> {
+    if path.as_os_str() == "-" {
+        return standard_output();
+    }
+    File::create(path)
+        .map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))
 }
 
 /// Refuses a file for notes or rejects that is one of the `inputs`, which writing it would destroy.

@@ -137,7 +137,7 @@ impl Archive {
         const MISMEASURED: &str = "it does not end where its length says";
         report.origin.record = Some(offset);
         if record.length > WHOLE_LIMIT as u64 {
-            let mut block = Block { stream, left: record.length };
+            let mut block = Block { stream, left: record.length, is_cut: false };
             record.read(Body::Large(&mut block), report, take)?;
             io::copy(&mut block, &mut io::sink())?;
             return Ok(if block.left > 0 { Some(CUT) } else { (!self.ends_at(stream, 0)).then_some(MISMEASURED) });
@@ -206,15 +206,22 @@ fn last_version_line(bytes: &[u8]) -> Option<usize> {
     })
 }
 
-/// The block of a large record. It ends early at an error, which stays in the stream.
+/// The block of a large record. It ends early at an error, which stays in the stream, and at a
+/// compressed member that starts a record. Other bytes that look like one may be part of a page.
 struct Block<'a> {
     stream: &'a mut Stream,
     left: u64,
+    is_cut: bool,
 }
 
 impl Read for Block<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let count = if self.left == 0 { 0 } else { self.stream.peek(1).take(self.left).read(out)? };
+        if self.left == 0 || self.is_cut {
+            return Ok(0);
+        }
+        let member = self.stream.offset();
+        self.is_cut = self.stream.peek(1).starts_with(b"WARC/1.") && self.stream.offset() != member;
+        let count = if self.is_cut { 0 } else { self.stream.peek(1).take(self.left).read(out)? };
         self.stream.consume(count);
         self.left -= count as u64;
         Ok(count)

@@ -6,6 +6,7 @@ use super::Style;
 use super::buffer::{self, Escape, Out, REFERENCES};
 use super::style::NodeWriter;
 use crate::scan::Block;
+use crate::soup::encoding::{declared, pragma_label};
 use crate::tree::{Attr, Attribute, Node, NodeKind, Piece, Syntax, Tag, Window};
 
 /// Gives another value for an element's attribute, or `None` to keep it.
@@ -20,7 +21,20 @@ pub fn inner_html(node: Node<'_>, replace: &mut Replace<'_>) -> String {
 }
 
 pub(super) fn write(window: &Window<'_>, style: &Style, out: &mut Out<'_>) {
-    style.walk(window.markup_events(), &mut Writer { style, replace: &mut |_, _| None, guards_newline: true, out });
+    let replace = &mut |node: Node<'_>, attribute: Attribute<'_>| true_charset(node, attribute, style.encoding.name());
+    style.walk(window.markup_events(), &mut Writer { style, replace, guards_newline: true, out });
+}
+
+/// A new value for an attribute that would declare another encoding than `ours`, and so garble the page.
+fn true_charset(node: Node<'_>, Attribute { known, value, .. }: Attribute<'_>, ours: &str) -> Option<String> {
+    let (label, lead) = match known {
+        Attr::Charset if node.is(Tag::Meta) => (value.as_bytes(), ""),
+        Attr::Content if node.is(Tag::Meta) => {
+            (pragma_label(node.attribute(Attr::HttpEquiv)?.as_bytes(), value.as_bytes())?, "text/html; charset=")
+        }
+        _ => return None,
+    };
+    (declared(label) != declared(ours.as_bytes())).then(|| format!("{lead}{ours}"))
 }
 
 struct Writer<'a, 'r, 'o> {

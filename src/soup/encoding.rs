@@ -91,7 +91,7 @@ fn of_meta(bytes: &mut &[u8]) -> Option<&'static Encoding> {
 }
 
 /// The label in `<meta http-equiv="Content-Type" content="…">`.
-pub(super) fn pragma_label<'a>(http_equiv: &[u8], content: &'a [u8]) -> Option<&'a [u8]> {
+pub(crate) fn pragma_label<'a>(http_equiv: &[u8], content: &'a [u8]) -> Option<&'a [u8]> {
     charset_label(content).filter(|_| http_equiv.eq_ignore_ascii_case(b"content-type"))
 }
 

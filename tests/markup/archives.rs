@@ -238,3 +238,10 @@ fn a_long_run_of_false_starts_is_got_past() {
         assert_eq!((outcome.status, texts(&outcome)), (1, vec!["page 0".into(), "page 1".into()]));
     }
 }
+
+#[test]
+fn a_far_too_large_length_ends_with_its_member() {
+    let first = String::from_utf8(html(0)).unwrap().replacen("Content-Length: ", "Content-Length: 100000", 1);
+    let outcome = convert(&[gzip(first.as_bytes()), gzip(&html(1)), gzip(&html(2))].concat());
+    assert_eq!((outcome.status, texts(&outcome)), (1, vec!["page 0\n\n".into(), "page 1".into(), "page 2".into()]));
+}

@@ -228,3 +228,19 @@ fn an_empty_compressed_file_is_a_loss() {
         assert_eq!(run(tool, &[scratch.file(name, gzip(b""))], "").ok(), "");
     }
 }
+
+#[test]
+fn a_replaced_file_stays_private() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scratch = Scratch::new();
+    let page = scratch.file("a.html", "<p lang=en_US>");
+    fs::set_permissions(&page, fs::Permissions::from_mode(0o600)).unwrap();
+    run("soupfix", &[&page, "-o", &page], "").ok();
+    assert_eq!(fs::metadata(&page).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn the_report_can_go_to_standard_output() {
+    assert!(run("soup2xml", &["--report", "-", "-o", "/dev/null"], "<p @a>").ok().starts_with("{\"class\":\"repair\""));
+}

@@ -80,3 +80,13 @@ fn every_byte_of_a_single_byte_encoding() {
         assert_eq!(crate::text_of(&outcome.ok()), expected, "{label}");
     }
 }
+
+#[test]
+fn html_output_declares_its_own_encoding() {
+    for meta in ["<meta charset=windows-1251>", "<meta http-equiv=content-type content='text/html;charset=cp1251'>"] {
+        for encoding in ["utf-8", "koi8-r", "cp1251", "ascii", "utf-16"] {
+            let page = encoded(WINDOWS_1251, &format!("{meta}{RUSSIAN}"));
+            assert_eq!(body(&[], run("soup2xml", &["--html", "--output-encoding", encoding], page).stdout), RUSSIAN);
+        }
+    }
+}

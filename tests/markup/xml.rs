@@ -40,6 +40,7 @@ fn entities_reach_no_file_and_cannot_explode() {
     for document in [
         format!("<!DOCTYPE r [<!ENTITY e0 ''>{levels}]><r>&e11;</r>"),
         "<!DOCTYPE r [<!ENTITY e '&e;'>]><r a='&e;'/>".into(),
+        "<!DOCTYPE r [<!ENTITY % p '&#37;p;&#37;p;'>%p;]><r/>".into(),
     ] {
         assert!(read(document).stderr.contains("expansion-limit"));
     }
@@ -101,4 +102,9 @@ fn the_spelling_of_a_tag_changes_nothing() {
             .ok()
             .contains("c=\"E &lt;\" xmlns:p=\"urn:x-prefix:p\" p:q=\"\" d=\"default\">x&amp;&lt;y&gt;\"\u{FEFF}</a>")
     );
+}
+
+#[test]
+fn a_parameter_entity_may_hold_declarations() {
+    assert_eq!(text_of(&read("<!DOCTYPE r [<!ENTITY % p \"<!ENTITY p 'P'>\">%p;]><r>&p;</r>").ok()), "P");
 }

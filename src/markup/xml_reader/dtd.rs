@@ -23,6 +23,8 @@ type Defaults = Rc<Vec<(String, String)>>;
 pub(super) struct Dtd {
     /// The replacement text of each general entity; `None` if it is external.
     entities: HashMap<String, Option<Rc<str>>>,
+    /// The same for parameter entities.
+    parameters: HashMap<String, Option<Rc<str>>>,
     defaults: HashMap<String, Defaults>,
     /// An external subset is not read, but is taken to declare HTML's entities, as XHTML's and RSS's do.
     has_external_subset: bool,
@@ -38,9 +40,11 @@ impl Dtd {
         if text.is_empty() {
             return Ok(());
         }
-        let mut rest =
-            text.trim_ascii_end().strip_prefix('[').and_then(|text| text.strip_suffix(']')).ok_or("a bad doctype")?;
-        let mut room = WORDS;
+        let subset = text.trim_ascii_end().strip_prefix('[').and_then(|text| text.strip_suffix(']'));
+        self.read_declarations(subset.ok_or("a bad doctype")?, 0, &mut { WORDS })
+    }
+
+    fn read_declarations(&mut self, mut rest: &str, nesting: usize, room: &mut usize) -> Result<(), Fault> {
         loop {
             rest = rest.trim_ascii_start();
             let after = |end| rest.split_once(end).map(|(_, after)| after);
@@ -49,15 +53,22 @@ impl Dtd {
                 [b'<', b'!', b'-', b'-', ..] => after("-->"),
                 [b'<', b'?', ..] => after("?>"),
                 [b'%', ..] => {
-                    self.has_external_subset = true;
+                    let name = rest[1..].split(';').next().unwrap_or_default();
+                    match self.parameters.get(name).cloned().flatten() {
+                        Some(replacement) => {
+                            self.enter(name, &replacement, nesting)?;
+                            self.read_declarations(&replacement, nesting + 1, room)?;
+                        }
+                        None => self.has_external_subset = true,
+                    }
                     after(";")
                 }
                 [b'<', b'!', ..] => {
-                    words(&rest[2..], &mut room).and_then(|(words, after)| self.declare(&words).and(Some(after)))
+                    words(&rest[2..], room).and_then(|(words, after)| self.declare(&words).and(Some(after)))
                 }
                 _ => None,
             }
-            .ok_or(match room {
+            .ok_or(match *room {
                 0 => "doctype-limit: the doctype declares too much",
                 _ => "a bad declaration in the doctype",
             })?;
@@ -66,10 +77,11 @@ impl Dtd {
 
     fn declare(&mut self, words: &[&str]) -> Option<()> {
         match words {
-            ["ENTITY", "%", ..] | ["ELEMENT" | "NOTATION", ..] => {}
-            ["ENTITY", name, definition, ..] => {
+            ["ELEMENT" | "NOTATION", ..] => {}
+            ["ENTITY", "%", name, definition, ..] | ["ENTITY", name, definition, ..] => {
                 let replacement = unquoted(definition).map(|literal| decode_character_references(literal).into());
-                self.entities.entry_ref(*name).or_insert(replacement);
+                let entities = if words[1] == "%" { &mut self.parameters } else { &mut self.entities };
+                entities.entry_ref(*name).or_insert(replacement);
             }
             ["ATTLIST", element, definitions @ ..] => {
                 let mut name = None;
@@ -112,6 +124,14 @@ impl Dtd {
         Ok(())
     }
 
+    /// Checks the limits before the replacement text of an entity is read.
+    fn enter(&mut self, name: &str, replacement: &str, nesting: usize) -> Result<(), Fault> {
+        if nesting >= NESTING {
+            return Err(format!("expansion-limit: the entity {name} nests over {NESTING} deep").into());
+        }
+        self.charge(replacement.len())
+    }
+
     /// Appends the characters that `&name;` stands for, or returns replacement text that must be parsed.
     pub(super) fn resolve(&mut self, name: &str, nesting: usize, out: &mut String) -> Result<Option<Rc<str>>, Fault> {
         if let Some(text) = quick_xml::escape::resolve_xml_entity(name) {
@@ -120,10 +140,7 @@ impl Dtd {
             out.push(character_reference(name).ok_or_else(|| format!("&{name}; is not a character"))?);
         } else if let Some(entity) = self.entities.get(name) {
             let replacement = entity.clone().ok_or_else(|| format!("the external entity {name} is not loaded"))?;
-            if nesting >= NESTING {
-                return Err(format!("expansion-limit: the entity {name} nests over {NESTING} deep").into());
-            }
-            self.charge(replacement.len())?;
+            self.enter(name, &replacement, nesting)?;
             return Ok(Some(replacement));
         } else {
             let characters = named_reference(name).filter(|_| self.has_external_subset);
