@@ -1,5 +1,6 @@
 //! The output formats.
 
+use crate::support::Scratch;
 use crate::{ntmerge, rdf};
 
 const AWKWARD: &str = r#"@prefix xsd: <http://www.w3.org/2001/XMLSchema#> . @prefix s: <http://schema.org/> .
@@ -38,6 +39,17 @@ fn what_rdfxml_cannot_hold_is_counted() {
         ntmerge(&["--to", "rdfxml"], "<x:s> <http://e/1> \"a\" .\n<x:s> <x:p> \"\\u0001\" .\n<x:s> <x:p> \"b\" .\n");
     assert!(outcome.stderr.contains("2 not-expressible-in-rdfxml"), "{}", outcome.stderr);
     assert_eq!(ntmerge(&[], outcome.stdout).ok(), "<x:s> <x:p> \"b\" .\n");
+}
+
+#[test]
+fn what_rdfxml_cannot_hold_is_named() {
+    let scratch = Scratch::new();
+    let input = "<x:s> <http://e/1> 1 ; <x:p> '\\u0001' ; <http://www.w3.org/1999/02/22-rdf-syntax-ns#li> 1 .";
+    ntmerge(&["--from", "ttl", "--to", "rdfxml", "--report", &scratch.path("report")], input).ok();
+    let report = std::fs::read_to_string(scratch.path("report")).unwrap();
+    for cause in ["XML name: <http://e/1>", "control character in the value of a predicate: <x:p>", "reserves: <http"] {
+        assert!(report.contains(cause), "{report}");
+    }
 }
 
 #[test]

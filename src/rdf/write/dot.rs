@@ -39,7 +39,7 @@ pub(super) struct Dot {
 }
 
 impl Body for Dot {
-    fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<bool> {
+    fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<Option<&'static str>> {
         let out = &mut out.bytes;
         let subject = identify(quad.subject, 0);
         if self.subject.replace(subject) != Some(subject) {
@@ -48,7 +48,7 @@ impl Body for Dot {
         let leaf = identify(quad.object, identify(Term::Iri(quad.predicate), subject));
         let object = match quad.object {
             Term::Literal(Literal { value, .. }) if self.takes_name(subject, quad.predicate, value) => {
-                return writeln!(out, "  n{subject:016x} [label=\"{}\"]", label(value)).map(|()| true);
+                return writeln!(out, "  n{subject:016x} [label=\"{}\"]", label(value)).map(|()| None);
             }
             Term::Literal(literal) => declare(leaf, &describe(literal), VALUE_LOOK, out)?,
             Term::Iri(class) if quad.predicate == RDF_TYPE => declare(leaf, &label(&shorten(class)), TYPE_LOOK, out)?,
@@ -59,7 +59,7 @@ impl Body for Dot {
             Some(_) => label(&shorten(quad.predicate)),
             None => label(local_name(quad.predicate)),
         };
-        writeln!(out, "  n{subject:016x} -> n{object:016x} [label=\"{predicate}\"]").map(|()| true)
+        writeln!(out, "  n{subject:016x} -> n{object:016x} [label=\"{predicate}\"]").map(|()| None)
     }
 
     fn end(&mut self, _: &mut Out<'_>) {

@@ -7,6 +7,7 @@ mod dot;
 mod rdfxml;
 mod turtle;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 pub(crate) use self::rdfxml::is_xml_text;
@@ -20,6 +21,8 @@ use crate::report::{Class, Kind, Position, Report};
 static UNWRITABLE: Kind = Kind::new(Class::Drop, "not-expressible-in-rdfxml");
 
 const BUFFER: usize = 64 << 10;
+/// Triples that are left out are reported with their predicate, up to this many different messages.
+const NAMED_DROPS: usize = 1024;
 
 impl Format {
     /// What a document opens with.
@@ -92,8 +95,8 @@ type Out<'a> = Buffer<dyn Write + 'a>;
 
 /// A format that groups triples, and so has something to close.
 trait Body: Send {
-    /// Says whether the format could hold the quad.
-    fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<bool>;
+    /// Returns what the format cannot hold, if it leaves the quad out.
+    fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<Option<&'static str>>;
 
     /// Closes what is open and forgets all.
     fn end(&mut self, out: &mut Out<'_>);
@@ -107,7 +110,8 @@ pub struct Writer<W> {
     /// `None` for the formats with a line to a quad.
     body: Option<Box<dyn Body>>,
     scratch: String,
-    unwritten: u64,
+    /// How many triples were left out, by their message.
+    unwritten: BTreeMap<String, u64>,
     buffer: Buffer<W>,
 }
 
@@ -124,7 +128,7 @@ impl<W: Write> Writer<W> {
             format,
             body,
             scratch: String::new(),
-            unwritten: 0,
+            unwritten: BTreeMap::new(),
             buffer: Buffer { bytes: Vec::new(), header_due: None, out },
         }
     }
@@ -160,10 +164,18 @@ impl<W: Write> Writer<W> {
 
     /// Reports the triples that were left out since the last call. Only RDF/XML leaves any out.
     pub(crate) fn report_drops(&mut self, report: &mut Report) {
-        for _ in 0..std::mem::take(&mut self.unwritten) {
-            let message = "RDF/XML cannot hold a control character, or a predicate that does not end in an XML name";
-            report.note(&UNWRITABLE, Position::Unknown, message);
+        for (message, count) in std::mem::take(&mut self.unwritten) {
+            (0..count).for_each(|_| report.note(&UNWRITABLE, Position::Unknown, &message));
         }
+    }
+
+    #[cold]
+    fn leave_out(&mut self, predicate: &str, cause: &str) {
+        let mut message = format!("RDF/XML cannot hold {cause}: <{predicate:.200}>");
+        if self.unwritten.len() >= NAMED_DROPS && !self.unwritten.contains_key(&message) {
+            message = format!("RDF/XML cannot hold {cause}");
+        }
+        *self.unwritten.entry(message).or_default() += 1;
     }
 
     /// Takes a quad whose terms are in canonical N-Triples.
@@ -213,7 +225,9 @@ impl<W: Write> Sink for Writer<W> {
     fn quad(&mut self, quad: &Quad<'_>) -> io::Result<()> {
         let graph = if self.format.has_graphs() { quad.graph } else { None };
         if let Some(body) = &mut self.body {
-            self.unwritten += u64::from(!body.quad(&Quad { graph, ..*quad }, &mut self.buffer)?);
+            if let Some(cause) = body.quad(&Quad { graph, ..*quad }, &mut self.buffer)? {
+                self.leave_out(quad.predicate, cause);
+            }
             return self.drain_if_full();
         }
         canonical::push_line_start(&mut self.buffer.bytes, quad);

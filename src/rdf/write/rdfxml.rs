@@ -22,10 +22,13 @@ pub(super) struct RdfXml {
 }
 
 impl Body for RdfXml {
-    fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<bool> {
-        let Some(element) = Element::of(quad.predicate) else { return Ok(false) };
+    fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<Option<&'static str>> {
+        let element = match Element::of(quad.predicate) {
+            Ok(element) => element,
+            Err(cause) => return Ok(Some(cause)),
+        };
         if matches!(quad.object, Term::Literal(literal) if !is_xml_text(literal.value)) {
-            return Ok(false);
+            return Ok(Some("a control character in the value of a predicate"));
         }
         if !self.subject.is(Some(quad.subject)) {
             self.end(out);
@@ -41,7 +44,7 @@ impl Body for RdfXml {
         let Term::Literal(Literal { value, annotation }) = quad.object else {
             write_resource("rdf:resource", quad.object, out);
             out.push("/>\n");
-            return Ok(true);
+            return Ok(None);
         };
         match written_annotation(annotation) {
             Annotation::None => {}
@@ -51,7 +54,7 @@ impl Body for RdfXml {
         out.push(">");
         out.push_long(value, |out, text| out.extend_from_slice(escape_xml_text(text).as_bytes()))?;
         ["</", element.prefix, ":", element.name, ">\n"].into_iter().for_each(|part| out.push(part));
-        Ok(true)
+        Ok(None)
     }
 
     fn end(&mut self, out: &mut Out<'_>) {
@@ -75,20 +78,20 @@ struct Element<'a> {
 }
 
 impl<'a> Element<'a> {
-    fn of(predicate: &'a str) -> Option<Self> {
+    fn of(predicate: &'a str) -> Result<Self, &'static str> {
+        const RESERVED: &str = "a predicate whose name it reserves";
         if predicate.strip_prefix(RDF).is_some_and(|name| RDF_SYNTAX_NAMES.contains(&name)) {
-            return None;
+            return Err(RESERVED);
         }
         if let Some((prefix, name)) = abbreviate(predicate) {
-            return Some(Self { prefix, name, undeclared: None });
+            return Ok(Self { prefix, name, undeclared: None });
         }
         let tail = predicate.trim_end_matches(is_name_char).len();
-        let (namespace, name) = predicate.split_at(tail + predicate[tail..].find(is_name_start)?);
-        (namespace != "http://www.w3.org/2000/xmlns/").then_some(Self {
-            prefix: "ns",
-            name,
-            undeclared: Some(namespace),
-        })
+        let start = predicate[tail..].find(is_name_start).ok_or("a predicate that does not end in an XML name")?;
+        let (namespace, name) = predicate.split_at(tail + start);
+        (namespace != "http://www.w3.org/2000/xmlns/")
+            .then_some(Self { prefix: "ns", name, undeclared: Some(namespace) })
+            .ok_or(RESERVED)
     }
 }
 

@@ -40,7 +40,7 @@ impl Turtle {
 }
 
 impl Body for Turtle {
-    fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<bool> {
+    fn quad(&mut self, quad: &Quad<'_>, out: &mut Out<'_>) -> io::Result<Option<&'static str>> {
         if !self.graph.is(quad.graph) {
             self.end(out);
             self.graph.set(quad.graph);
@@ -75,7 +75,7 @@ impl Body for Turtle {
             }
             out.push(" ");
         }
-        write_term(quad.object, out).map(|()| true)
+        write_term(quad.object, out).map(|()| None)
     }
 
     fn end(&mut self, out: &mut Out<'_>) {
