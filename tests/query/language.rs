@@ -183,3 +183,18 @@ fn a_filter_joins_two_patterns_by_value() {
     assert_eq!(rows(&query("STR(?x) = STR(?y)"), data), ["x x"]);
     assert!(ask(&query("?x = ?y"), &["--explain"], "").ok().contains("keyed by ?y"));
 }
+
+#[test]
+fn a_negated_path_gives_a_pair_once_in_each_direction() {
+    let data = ":a :p :b ; :q :b ; :r :b . :b :r :a ; :s :a . :g { :a :q :b ; :r :b } :h { :a :q :b }";
+    for (pattern, count) in [
+        ("?s !:p ?o", "2"),
+        (":a !:p ?o", "1"),
+        (":a !:p :b", "1"),
+        (":a !(:p|^:q) :b", "2"),
+        (":a !:p/!:p ?o", "1"),
+        ("GRAPH ?g { ?s !:p ?o }", "2"),
+    ] {
+        assert_eq!(rows(&format!("SELECT (COUNT(*) AS ?n) {{ {pattern} }}"), data), [count], "{pattern}");
+    }
+}

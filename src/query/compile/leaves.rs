@@ -94,6 +94,8 @@ impl Compiler {
             let is_open = |position: &usize| !matches!(wants[*position], Want::Term(_) | Want::SameAs(_));
             let is_used = |position: &usize| pattern[*position].slot().is_some_and(|slot| self.uses[slot] > 1);
             let (columns, mut counted): (Vec<_>, Vec<_>) = (0..wants.len()).filter(is_open).partition(is_used);
+            // A negated path gives a pair of nodes once, however many predicates link them.
+            counted.retain(|&position| !matches!(wants[position], Want::NoneOf(_)));
             if lists_graphs || (is_set && !self.is_volatile) {
                 counted.clear();
             }
