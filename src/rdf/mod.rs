@@ -24,7 +24,9 @@ pub mod vocabulary;
 mod write;
 
 pub use format::Format;
-pub(crate) use read::{Block, LINE_LIMIT, Line, LineSink, NextReader, REJECTED_LINE, is_rdf, read_parallel, readers};
+pub(crate) use read::{
+    Block, LINE_LIMIT, Line, LineSink, NextReader, REJECTED_LINE, first_sign, is_rdf, read_parallel, readers,
+};
 pub use read::{ReadOptions, Reader, Rejects};
 pub use term::{Annotation, GlobalLabel, Literal, Quad, Sink, Term};
 pub use write::Writer;

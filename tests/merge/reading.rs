@@ -101,10 +101,67 @@ fn turtle_goes_on_at_the_next_statement() {
                  nope:g { :f :p 4 }\n:h :p 5";
     let outcome = ntmerge(&[], input);
     assert_eq!(outcome.status, 1);
-    rdf::assert_graph(outcome.text(), "@prefix : <x:> . :a :p 1 . :c :p [ :q 2 ] . :g { :e :p 3 } :h :p 5 .");
+    rdf::assert_graph(outcome.text(), "@prefix : <x:> . :a :p 1 . :c :p [ :q 2 ] . :g { :e :p 3 }");
     let lines: Vec<_> =
         outcome.stderr.lines().filter_map(|line| line.strip_prefix("ntmerge: -:")?.split(':').next()).collect();
     assert_eq!(lines, ["3", "4", "6", "7", "7", "8"]);
+}
+
+#[test]
+fn a_bad_line_that_looks_like_turtle_costs_only_itself() {
+    let quad = "<http://e/s> <http://e/p> \"q\" <http://e/g> .\n";
+    let open = ["<http://e/x> <http://e/p>", "_:a", "<http://e/a>", "<x:a> <x:p> \"x\";", "<x:a> <x:p> \"\"\"x"];
+    let whole = ["<http://e/a> a <http://e/T> .", "@prefix e: <http://e/> .", "<http://e/g> {"];
+    let cases = [(&open[..], GOOD.repeat(2)), (&open, [GOOD, quad, GOOD].concat()), (&whole, [GOOD, quad].concat())];
+    for (lines, after) in cases {
+        for (bad, before) in lines.iter().flat_map(|bad| [(bad, ""), (bad, GOOD)]) {
+            let outcome = ntmerge(&["--no-sort"], format!("{before}{bad}\n{after}"));
+            assert_eq!(outcome.text(), format!("{before}{after}"), "{bad}");
+            assert!(outcome.status == 1 && outcome.stderr.contains("1 bad-line"), "{bad}: {}", outcome.stderr);
+        }
+    }
+    let late = ntmerge(&["--no-sort"], format!("{}\n{}{quad}", whole[0], GOOD.repeat(3000))).ok();
+    assert!(late.ends_with(quad));
+    let quoting = format!("<x:s> <x:p> '''\n{}''' ;\n a <x:T> .", quad.repeat(5));
+    rdf::assert_graph(&ntmerge(&[], &quoting).ok(), &quoting);
+}
+
+#[test]
+fn an_object_without_its_punctuation_is_not_written() {
+    let objects =
+        [":AC/DC", ":Paris_(Texas)", "2020-01-05", "1.2.3", "\"a \"b\" c\"", "'x'@en_US", ":a×", ":a :q :b", ":a/;"];
+    let read =
+        |flags: &[&str], text: String| ntmerge(&[&["--from", "ttl"], flags].concat(), format!("PREFIX : <x:> {text}"));
+    for object in objects {
+        for (before, kept) in [("", ""), (":k () ;", ":s :k () ."), (":k (), ';' # ,\n;\n", ":s :k (), ';' .")] {
+            for text in [format!(":s {before} :p {object} ."), format!(":s {before} :p [ :p {object} ] .")] {
+                let outcome = read(&[], text.clone());
+                assert_eq!(outcome.status, 1, "{text}");
+                rdf::assert_graph(outcome.text(), &format!("PREFIX : <x:> {kept}"));
+            }
+        }
+    }
+    for text in [":s :p ( :AC/DC ) .", ":s :p :a]b .", ":s :p 12"] {
+        assert_eq!(read(&[], text.to_owned()).text(), "", "{text}");
+    }
+    rdf::assert_graph(read(&[], ":s :p (),/ .".to_owned()).text(), "<x:s> <x:p> () .");
+    rdf::assert_graph(read(&[], ":s\n:p (),/ .".to_owned()).text(), "<x:s> <x:p> () .");
+    assert_eq!(read(&["--repair"], ":s :p 'x'@en_US .".to_owned()).ok(), "<x:s> <x:p> \"x\"@en-us .\n");
+}
+
+#[test]
+fn a_wrong_encoding_or_character_in_turtle_is_named() {
+    for (text, message) in [
+        (&b":s :p \"caf\xE9\" ."[..], "-:2: the statement is not in UTF-8"),
+        (b":s :p\n:\xA3 .", "-:3: the statement is not in UTF-8"),
+        (b"@prefix e: <x:\xE9> .", "-:2: the statement is not in UTF-8"),
+        (":s :p 50€ .".as_bytes(), "-:2: unexpected character '€'"),
+        (":s\n:p :a× .".as_bytes(), "-:3: unexpected character '×'"),
+        (b":s # \xE9\n :p :a/b .", "-:3: unexpected character '/'"),
+    ] {
+        let outcome = ntmerge(&["--from", "ttl"], [b"PREFIX : <x:>\n", text].concat());
+        assert!(outcome.stderr.contains(message), "{message}: {}", outcome.stderr);
+    }
 }
 
 #[test]
@@ -164,8 +221,10 @@ fn every_spelling_of_turtle_reads_the_same_with_a_collection_after_it() {
 }
 
 #[test]
-fn empty_brackets_may_hold_a_comment() {
+fn empty_brackets_may_hold_a_comment_and_names_several_dots() {
     rdf::assert_graph(&ntmerge(&["--from", "ttl"], "<x:s> <x:p> [ # none\n] .").ok(), "<x:s> <x:p> [] .");
+    let listed = ntmerge(&["--from", "ttl"], "PREFIX : <x:> :s :p ( [ # none\n] :a..b ), :c...d.").ok();
+    rdf::assert_graph(&listed, "<x:s> <x:p> ( [] <x:a..b> ), <x:c...d> .");
 }
 
 #[test]

@@ -49,6 +49,18 @@ fn a_bad_line_costs_only_itself() {
 }
 
 #[test]
+fn stray_text_hides_neither_a_page_nor_rdf() {
+    let names = |input: String| run("sparql-lite", &["--to", "text", "SELECT ?o { ?c vcard:fn ?o }"], input);
+    for start in ["Warning: failed on line 3<br>\n", "Notice\n\nNotice\n", "Hello "] {
+        assert_eq!(names(format!("{start}{CARD}")).ok(), "Zed Example\n");
+    }
+    for start in ["oops\noops\n", "<oops\n"] {
+        let outcome = names(format!("{start}_:c <http://www.w3.org/2006/vcard/ns#fn> \"<b>Yan\" .\n"));
+        assert_eq!((outcome.status, outcome.text()), (1, "<b>Yan\n"));
+    }
+}
+
+#[test]
 fn pages_and_rdf_mix_and_pyx_gives_the_same() {
     let scratch = Scratch::new();
     let page = scratch.file("site/card.html", CARD);

@@ -66,19 +66,19 @@ impl Documents {
     }
 }
 
-/// Text that is neither markup nor an archive is left to the RDF reader, which says what is wrong with it.
+/// Text that holds no markup is left to the RDF reader, which says what is wrong with it.
 fn is_page(dataset: &Dataset, source: &Source, stream: &mut Stream) -> bool {
-    use crate::input::Content::{self, Arc, Markup, Pyx, Text, Warc, Xml};
+    use crate::input::Content::{self, Arc, Markup, Pyx, Rdf, Text, Warc, Xml};
     if dataset.format.is_some() || dataset.split.format.is_some() {
         return dataset.format.is_none();
     }
     !rdf::is_rdf(source, stream)
         && match Content::of_stream(stream) {
-            Warc | Arc | Pyx | Xml | Markup => true,
-            Text => {
-                matches!(dataset.pages, PageData::Tree(_))
-                    || matches!(&*source.extension(), "html" | "htm" | "xhtml" | "pyx")
-            }
+            Warc | Arc | Pyx | Xml => true,
+            Markup | Text if matches!(dataset.pages, PageData::Tree(_)) => true,
+            Markup | Text if matches!(&*source.extension(), "html" | "htm" | "xhtml" | "pyx") => true,
+            Markup => source.answer().is_some() || rdf::first_sign(stream) != Some(Rdf),
+            Text => rdf::first_sign(stream) == Some(Markup),
             _ => false,
         }
 }

@@ -7,11 +7,11 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use oxiri::Iri;
 use rio_api::model::Subject;
-use rio_api::parser::{ParseError, TriplesParser};
+use rio_api::parser::TriplesParser;
 use rio_turtle::{TurtleError, TurtleParser};
 
-use super::NESTING_LIMIT;
 use super::mend::mend_statement;
+use super::rio;
 use super::statements::Piece;
 use super::tokens::Repairs;
 use crate::iri::Base;
@@ -37,24 +37,6 @@ pub(super) enum Failure {
 impl Failure {
     pub(super) fn mistake(message: &str) -> Self {
         Self::Syntax(0, message.to_owned())
-    }
-}
-
-impl From<TurtleError> for Failure {
-    fn from(error: TurtleError) -> Self {
-        let message = error.to_string();
-        // The position in the message is not one in the input.
-        let message = match message.rsplit_once(" on line ").map_or(&*message, |(message, _)| message) {
-            "premature end of file" => "the statement is not complete".to_owned(),
-            message if message.ends_with("No scheme found in an absolute IRI") => {
-                format!("{message}; --base names a base")
-            }
-            message if message.contains("nested constructions") => {
-                return Self::Limit(&NESTING_LIMIT, "brackets are nested too deep".to_owned());
-            }
-            message => message.to_owned(),
-        };
-        Self::Syntax(error.textual_position().map_or(0, |at| at.line_number().saturating_sub(1)), message)
     }
 }
 
@@ -121,12 +103,13 @@ impl Context {
         let is_base = directive.iter().find(|&&byte| byte != b'@').is_some_and(|byte| byte.eq_ignore_ascii_case(&b'b'));
         let text = [directive, if is_base { b" <> <> <> ." } else { b"" }].concat();
         let (mut parser, mut base) = (TurtleParser::new(&text[..], self.base.clone()), None);
-        parser.parse_all::<Failure>(&mut |triple| {
+        let outcome = parser.parse_all::<TurtleError>(&mut |triple| {
             if let Subject::NamedNode(node) = triple.subject {
                 base.get_or_insert_with(|| Iri::parse_unchecked(node.iri.to_owned()));
             }
             Ok(())
-        })?;
+        });
+        outcome.map_err(|error| rio::explain(&error, 0, directive))?;
         if is_base {
             // A base that is refused leaves none, lest later IRIs be resolved against the wrong one.
             self.base = base.filter(|base| base.len() <= LONGEST_BASE);

@@ -123,8 +123,10 @@ impl<'a, T: FnMut(Line<'_>) -> Option<()>> Expander<'a, T> {
                 _ => self.iri()?,
             }
             // Only what follows shows that the object was whole.
-            if !matches!(self.peek(), None | Some(b',' | b';' | b']')) {
-                return None;
+            match self.peek() {
+                None | Some(b',' | b';') => {}
+                Some(b']') if level.depth > 0 => {}
+                _ => return None,
             }
             if let Some(graph) = self.graph {
                 self.lines.push(' ');

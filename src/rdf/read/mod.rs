@@ -7,14 +7,17 @@ mod context;
 mod delivery;
 mod document;
 mod expander;
+mod guess;
 mod labels;
 mod line;
 mod mend;
 mod ntriples;
+mod outline;
 mod parallel;
 mod rdfxml;
 mod recognise;
 mod relay;
+mod rio;
 mod statements;
 mod text;
 mod tokens;
@@ -27,11 +30,12 @@ use std::thread::{self, JoinHandle};
 
 pub(crate) use line::Line;
 pub(crate) use parallel::{LineSink, NextReader, read_parallel};
-pub(crate) use recognise::is_rdf;
+pub(crate) use recognise::{first_sign, is_rdf};
 
 use self::context::Context;
 use self::delivery::{Delivery, Input};
-use self::recognise::{Guess, Verdict, judge, recognise};
+use self::guess::{Guess, Trial};
+use self::recognise::{Verdict, judge, recognise};
 use self::relay::{Relay, Stop};
 use self::statements::Piece;
 use self::text::{Chunk, MakeRoom, Text};
@@ -91,6 +95,8 @@ impl Default for ReadOptions {
 
 enum Syntax {
     Lines(Option<Guess>),
+    /// The next line looks like Turtle.
+    Doubtful(Trial),
     /// With the context after the last block, and the number of pieces so far.
     Statements(Context, u64),
     /// Lines from a thread that reads RDF/XML and returns its report.
@@ -209,12 +215,22 @@ impl Reader {
         match &mut self.syntax {
             Syntax::Lines(guess) => {
                 self.text.lines(&mut block.chunk, room, report)?;
-                if let Some(start) = guess.as_mut().and_then(|guess| guess.turtle_start(block.chunk.bytes())) {
+                if let Some(guess) = guess
+                    && let Some(start) = guess.turtle_start(block.chunk.bytes())
+                {
                     self.text.cut(&mut block.chunk, start);
-                    self.syntax = Syntax::Statements(Context::new(self.input.base.as_ref()), 0);
+                    self.syntax = Syntax::Doubtful(guess.trial());
                     return Ok(true);
                 }
                 Ok(!block.chunk.bytes().is_empty())
+            }
+            Syntax::Doubtful(trial) => {
+                let judge = |text: &[u8], is_last| trial.is_turtle(text, is_last);
+                self.syntax = match self.text.look_ahead(&mut block.chunk, judge, room, report)? {
+                    true => Syntax::Statements(Context::new(self.input.base.as_ref()), 0),
+                    false => Syntax::Lines(None),
+                };
+                Ok(true)
             }
             Syntax::Statements(context, count) => {
                 self.text.statements(&mut block.chunk, &mut block.pieces, room, report)?;

@@ -4,16 +4,12 @@ use encoding_rs::UTF_8;
 use quick_xml::events::Event;
 
 use super::Line;
-use super::context::Context;
-use super::ntriples::Respeller;
-use super::tokens::Repairs;
-use super::turtle;
 use crate::input::{Content, Source, Stream};
 use crate::rdf::Format;
 use crate::rdf::vocabulary::RDF;
 
 /// How far into an input the signs of its format are looked for.
-const SAMPLE: usize = 64 << 10;
+pub(super) const SAMPLE: usize = 64 << 10;
 const FIRST_LINE: usize = 4 << 10;
 
 pub(super) enum Verdict {
@@ -132,52 +128,26 @@ fn judge_markup(text: &str, named: Option<Format>) -> Verdict {
     }
 }
 
-/// Watches the first lines of an input without a known format for one that only Turtle or TriG allows.
-///
-/// It looks at no more than has come, so a slow pipe is not kept waiting.
-pub(super) struct Guess {
-    context: Context,
-    remaining: usize,
-    has_statement: bool,
+/// Whether a statement or a tag comes first in an input that may open with something else, such as a warning.
+pub(crate) fn first_sign(stream: &mut Stream) -> Option<Content> {
+    let head = stream.peek(SAMPLE);
+    head[..head.len().min(SAMPLE)].split(|byte| b"\r\n".contains(byte)).find_map(|line| match Content::of(line) {
+        Content::Rdf => Some(Content::Rdf),
+        _ => has_tag(line).then_some(Content::Markup),
+    })
 }
 
-impl Guess {
-    pub(super) fn new(context: Context) -> Self {
-        Self { context, remaining: SAMPLE, has_statement: false }
-    }
-
-    /// Where in `lines` Turtle begins, if it does.
-    pub(super) fn turtle_start(&mut self, lines: &[u8]) -> Option<usize> {
-        let mut at = 0;
-        for line in lines.split_inclusive(|&byte| byte == b'\n') {
-            if self.remaining == 0 {
-                break;
-            }
-            self.remaining = self.remaining.saturating_sub(line.len());
-            if str::from_utf8(line).is_ok_and(|line| self.is_turtle(line)) {
-                return Some(at);
-            }
-            at += line.len();
+fn has_tag(line: &[u8]) -> bool {
+    let is_tag = |inside: &[u8]| {
+        let inside = inside.strip_prefix(b"/").unwrap_or(inside);
+        let name = inside.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        match inside[name..] {
+            [b'!' | b'?', ..] => name == 0,
+            [b'>', ..] | [b'/', b'>', ..] => name > 0,
+            [b' ' | b'\t', ..] => name > 0 && inside.contains(&b'='),
+            _ => false,
         }
-        None
-    }
-
-    fn is_turtle(&mut self, line: &str) -> bool {
-        let (rest, repairs, mut out) = (line.trim_ascii(), &mut Repairs::new(false), Vec::new());
-        if (Respeller { rest, base: None, repairs, out: &mut out, limit: SAMPLE }).line().is_ok() {
-            self.has_statement |= !out.is_empty();
-            if str::from_utf8(&out).ok().and_then(Line::scan).is_some_and(|line| line.graph().is_some()) {
-                self.remaining = 0;
-            }
-            return false;
-        }
-        let is_first = !std::mem::replace(&mut self.has_statement, true);
-        let keyword = rest.split_ascii_whitespace().next().unwrap_or_default().to_ascii_lowercase();
-        let (is_start, is_whole) = turtle::try_parse(line.as_bytes(), &self.context);
-        // A line that merely stops short is more likely a damaged triple, unless it opens the input with a subject.
-        let goes_on = rest.ends_with([';', ',', '{', '[', '(', '}'])
-            || rest.contains("\"\"\"")
-            || (is_first && rest.split_ascii_whitespace().count() < 3);
-        matches!(keyword.as_str(), "@prefix" | "@base") || is_whole || (is_start && goes_on)
-    }
+    };
+    // A statement may hold a relative IRI, or markup in a literal.
+    !line.trim_ascii_end().ends_with(b" .") && line.split(|&byte| byte == b'<').skip(1).any(is_tag)
 }

@@ -170,6 +170,24 @@ impl Text {
         Ok(())
     }
 
+    /// Reads until `judge`, which is also told whether the text is all there, has an answer. Nothing is consumed.
+    pub(super) fn look_ahead(
+        &mut self,
+        chunk: &mut Chunk,
+        mut judge: impl FnMut(&[u8], bool) -> Option<bool>,
+        room: MakeRoom<'_>,
+        report: &mut Report,
+    ) -> io::Result<bool> {
+        self.begin(chunk);
+        loop {
+            let answer = judge(chunk.bytes(), self.ended);
+            if answer.is_some() || !self.read_more(chunk, room, report)? {
+                self.cut(chunk, 0);
+                return Ok(answer == Some(true));
+            }
+        }
+    }
+
     /// Ends `chunk` at `end`. The rest opens the next one.
     pub(super) fn cut(&mut self, chunk: &mut Chunk, end: usize) {
         self.carry.splice(..0, chunk.bytes()[end..].iter().copied());

@@ -3,12 +3,10 @@
 //! What the [`Expander`] gives up on goes to Rio. Rio cannot go on after a mistake, so each such
 //! statement gets a parser of its own.
 
-use std::io::{self, Read};
+use std::io;
 
 use encoding_rs::UTF_8;
-use rio_api::model::{self as rio, GraphName, Subject};
-use rio_api::parser::QuadsParser;
-use rio_turtle::{TriGParser, TurtleError};
+use rio_api::model::{self as model, GraphName, Subject};
 
 use super::Line;
 use super::context::{Context, Failure};
@@ -16,9 +14,12 @@ use super::delivery::{Delivery, as_text};
 use super::expander::Expander;
 use super::labels::Labels;
 use super::mend::mend_statement;
+use super::ntriples::Respeller;
 use super::statements::Piece;
 use super::text::{Chunk, count_lines};
 use super::tokens::Repairs;
+use super::{outline, rio};
+use crate::rdf::vocabulary::RDF_REST;
 use crate::rdf::{Annotation, Format, Literal, Quad, Term, canonical};
 use crate::report::Position;
 
@@ -44,14 +45,16 @@ pub(super) struct Statements<'a, 'd> {
     /// How many triples of the current statement were delivered.
     delivered: usize,
     labels: [String; 2],
-    line: Vec<u8>,
+    /// Lines from Rio whose objects may yet prove to be cut off. One that is too long is empty.
+    held: [Vec<u8>; 2],
+    held_count: usize,
     expanded: String,
 }
 
 impl<'a, 'd> Statements<'a, 'd> {
     pub(super) fn new(context: Context, delivery: &'a mut Delivery<'d>) -> Self {
-        let (labels, line, expanded) = Default::default();
-        Self { context, delivery, graph: Ok(None), delivered: 0, labels, line, expanded }
+        let (labels, held, expanded) = Default::default();
+        Self { context, delivery, graph: Ok(None), delivered: 0, labels, held, held_count: 0, expanded }
     }
 
     pub(super) fn read(mut self, chunk: &Chunk, pieces: &[(Piece, usize, usize)], first: u64) -> io::Result<()> {
@@ -88,6 +91,9 @@ impl<'a, 'd> Statements<'a, 'd> {
                 Err(Failure::mistake("its graph could not be opened"))
             }
             Piece::Triples | Piece::LastTriples if self.expand(statement).map_err(Failure::Output)? => Ok(()),
+            Piece::Triples if self.is_stray_quad(text) => {
+                self.delivery.respell(&as_text(text), statement.line).map_err(Failure::Output)
+            }
             Piece::Triples | Piece::LastTriples => self.parse_or_mend(statement, repairs),
             Piece::GraphStart => {
                 let followed = self.context.follow(piece, text, number, repairs);
@@ -99,6 +105,14 @@ impl<'a, 'd> Statements<'a, 'd> {
             }
             Piece::Directive | Piece::SparqlDirective => self.context.follow(piece, text, number, repairs),
         }
+    }
+
+    /// An input that was only guessed to be Turtle keeps its quads.
+    fn is_stray_quad(&self, text: &[u8]) -> bool {
+        let (repairs, out, limit) = (&mut Repairs::new(false), &mut Vec::new(), self.delivery.input.line_limit);
+        self.delivery.input.format == Format::NQuads
+            && (self.delivered, &self.graph) == (0, &Ok(None))
+            && str::from_utf8(text).is_ok_and(|rest| Respeller { rest, base: None, repairs, out, limit }.line().is_ok())
     }
 
     /// Delivers as much as the expander can, and says whether that was all.
@@ -127,12 +141,16 @@ impl<'a, 'd> Statements<'a, 'd> {
                 return Err(Failure::mistake("Turtle has no graphs; --from trig reads them"));
             }
         }
-        match self.parse(statement, statement.text) {
-            Err(failure @ Failure::Syntax(..)) => match mend_statement(statement.text, repairs) {
-                Some(mended) => self.parse(statement, &mended),
-                None => Err(failure),
-            },
-            outcome => outcome,
+        let is_mistake = |outcome: &Result<(), Failure>| matches!(outcome, Err(Failure::Syntax(..)));
+        let mut outcome = self.parse(statement, statement.text);
+        let simplified = is_mistake(&outcome).then(|| outline::simplified(statement.text)).flatten();
+        if let Some(text) = &simplified {
+            outcome = self.parse(statement, text);
+        }
+        let text = simplified.as_deref().unwrap_or(statement.text);
+        match is_mistake(&outcome).then(|| mend_statement(text, repairs)).flatten() {
+            Some(mended) => self.parse(statement, &mended),
+            None => outcome,
         }
     }
 
@@ -144,36 +162,41 @@ impl<'a, 'd> Statements<'a, 'd> {
             Piece::LastTriples => b" .",
             _ => b"",
         };
-        let declarations = self.context.declarations(text);
-        TriGParser::new(declarations.as_bytes().chain(text).chain(end), self.context.base.clone()).parse_all(
-            &mut |quad| {
-                seen += 1;
-                if statement.piece == Piece::GraphStart && quad.predicate.iri == PROBE {
-                    self.open_graph(quad.graph_name, &mut labels);
-                    Ok(())
-                } else if seen > self.delivered {
-                    self.delivered = seen;
-                    self.deliver(quad, &mut labels, statement.line)
-                } else {
-                    Ok(())
+        let context = self.context.clone();
+        let outcome = rio::parse(text, end, &context, &mut |quad| {
+            seen += 1;
+            if statement.piece == Piece::GraphStart && quad.predicate.iri == PROBE {
+                self.open_graph(quad.graph_name, &mut labels);
+            } else if seen > self.delivered {
+                // A triple shows that the one before was whole, unless it only links to a collection's next item.
+                if self.held_count != 1 || quad.predicate.iri != RDF_REST {
+                    self.release(statement.line)?;
                 }
-            },
-        )
+                self.hold(quad, &mut labels)?;
+            }
+            Ok(())
+        });
+        if let (Err(halt), 1..) = (&outcome, self.held_count) {
+            let whole = rio::count_whole(text, halt.at, &self.context);
+            self.held_count = self.held_count.min(whole.saturating_sub(self.delivered));
+        }
+        self.release(statement.line)?;
+        outcome.map_err(|halt| halt.failure)
     }
 
     fn open_graph(&mut self, name: Option<GraphName<'_>>, labels: &mut Labels<'_>) {
-        self.line.clear();
+        let mut spelled = Vec::new();
         match name {
-            Some(GraphName::NamedNode(node)) => canonical::push_iri(&mut self.line, node.iri),
+            Some(GraphName::NamedNode(node)) => canonical::push_iri(&mut spelled, node.iri),
             Some(GraphName::BlankNode(node)) => {
-                canonical::push_term(&mut self.line, labels.of_rio(node.id, &mut self.labels[0]))
+                canonical::push_term(&mut spelled, labels.of_rio(node.id, &mut self.labels[0]))
             }
             None => {}
         }
-        self.graph = Ok(name.map(|_| as_text(&self.line).into_owned()));
+        self.graph = Ok(name.map(|_| as_text(&spelled).into_owned()));
     }
 
-    fn deliver(&mut self, quad: rio::Quad<'_>, labels: &mut Labels<'_>, number: u64) -> Result<(), Failure> {
+    fn hold(&mut self, quad: model::Quad<'_>, labels: &mut Labels<'_>) -> Result<(), Failure> {
         let unsupported = || Err(Failure::mistake("RDF 1.2 triple terms are not supported"));
         let [subject_label, object_label] = &mut self.labels;
         let subject = match quad.subject {
@@ -182,35 +205,36 @@ impl<'a, 'd> Statements<'a, 'd> {
             Subject::Triple(_) => return unsupported(),
         };
         let object = match quad.object {
-            rio::Term::NamedNode(node) => Term::Iri(node.iri),
-            rio::Term::BlankNode(node) => labels.of_rio(node.id, object_label),
-            rio::Term::Literal(rio::Literal::Simple { value }) => Term::string(value),
-            rio::Term::Literal(rio::Literal::Typed { value, datatype }) => Term::typed(value, datatype.iri),
-            rio::Term::Literal(rio::Literal::LanguageTaggedString { value, language }) => {
+            model::Term::NamedNode(node) => Term::Iri(node.iri),
+            model::Term::BlankNode(node) => labels.of_rio(node.id, object_label),
+            model::Term::Literal(model::Literal::Simple { value }) => Term::string(value),
+            model::Term::Literal(model::Literal::Typed { value, datatype }) => Term::typed(value, datatype.iri),
+            model::Term::Literal(model::Literal::LanguageTaggedString { value, language }) => {
                 Term::Literal(Literal { value, annotation: Annotation::Language(language) })
             }
-            rio::Term::Triple(_) => return unsupported(),
+            model::Term::Triple(_) => return unsupported(),
         };
-        if !canonical::fits(object, self.delivery.input.line_limit) {
-            self.delivery.refuse(number);
-            return Ok(());
+        let line = &mut self.held[self.held_count];
+        self.held_count += 1;
+        line.clear();
+        if canonical::fits(object, self.delivery.input.line_limit) {
+            let graph = self.graph.as_ref().ok().and_then(Option::as_deref).map(canonical::parse_resource);
+            canonical::push_quad_as_read(line, &Quad { subject, predicate: quad.predicate.iri, object, graph });
         }
-        let graph = self.graph.as_ref().ok().and_then(Option::as_deref).map(canonical::parse_resource);
-        self.line.clear();
-        canonical::push_quad_as_read(&mut self.line, &Quad { subject, predicate: quad.predicate.iri, object, graph });
-        // Rio checks neither the IRI that a prefixed name makes, nor whether a datatype needs a language.
-        let text = as_text(&self.line);
-        let outcome = match Line::scan(&text) {
-            Some(line) => self.delivery.line(line, number),
-            None => self.delivery.respell(text.trim_end(), number),
-        };
-        outcome.map_err(Failure::Output)
+        Ok(())
     }
-}
 
-/// Whether `text` is the start of a TriG document, and whether it is a whole one.
-pub(super) fn try_parse(text: &[u8], context: &Context) -> (bool, bool) {
-    let outcome = TriGParser::new(text, context.base.clone()).parse_all::<TurtleError>(&mut |_| Ok(()));
-    let stops_at_end = |error: &TurtleError| error.to_string().starts_with("premature end of file");
-    (outcome.as_ref().err().is_none_or(stops_at_end), outcome.is_ok())
+    fn release(&mut self, number: u64) -> Result<(), Failure> {
+        for held in &self.held[..std::mem::take(&mut self.held_count)] {
+            self.delivered += 1;
+            // Rio checks neither the IRI that a prefixed name makes, nor whether a datatype needs a language.
+            let text = as_text(held);
+            match Line::scan(&text) {
+                Some(line) => self.delivery.line(line, number).map_err(Failure::Output)?,
+                None if text.is_empty() => self.delivery.refuse(number),
+                None => self.delivery.respell(text.trim_end(), number).map_err(Failure::Output)?,
+            }
+        }
+        Ok(())
+    }
 }
