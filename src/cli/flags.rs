@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use clap::Args;
 
@@ -11,6 +12,8 @@ use crate::input::format_extension;
 const DEFAULT_JOBS_LIMIT: usize = 8;
 /// Far more would only run out of threads.
 const JOBS_LIMIT: usize = 256;
+/// Less input than this is done before further workers would have started.
+const LITTLE_INPUT: u64 = 64 << 10;
 
 /// Output, workers, reporting and fetching.
 #[derive(Args, Clone, Debug, Default)]
@@ -43,13 +46,18 @@ pub struct CommonFlags {
 
     #[command(flatten)]
     pub web: WebFlags,
+
+    /// The size of all inputs, once it is known.
+    #[arg(skip)]
+    pub(super) input_size: OnceLock<u64>,
 }
 
 impl CommonFlags {
     /// The number of workers.
     pub fn jobs(&self) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(DEFAULT_JOBS_LIMIT);
-        self.jobs.map_or_else(cores, usize::from).min(JOBS_LIMIT)
+        let is_little = self.input_size.get().is_some_and(|&size| size < LITTLE_INPUT);
+        self.jobs.map_or_else(|| if is_little { 1 } else { cores() }, usize::from).min(JOBS_LIMIT)
     }
 
     /// The extension of `-o` that names a format; empty if there is none.

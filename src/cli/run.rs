@@ -85,7 +85,9 @@ fn try_run(flags: &CommonFlags, inputs: &[PathBuf], work: impl FnOnce(&mut Run) 
     let mut run = Run { output: Output::open(flags.output.as_deref())?, report };
 
     let size = total_size(inputs);
-    if size.is_none() {
+    if let Some(size) = size {
+        flags.input_size.get_or_init(|| size);
+    } else {
         widen_pipe(io::stdin());
         flush_on_stalls(run.output.clone());
     }
