@@ -237,6 +237,15 @@ mod tests {
         }
     }
 
+    /// A message may come in any number of pieces.
+    fn read_until(mut socket: impl Read, is_whole: fn(&[u8]) -> bool) -> Vec<u8> {
+        let (mut heard, mut byte) = (Vec::new(), [0]);
+        while !is_whole(&heard) && socket.read_exact(&mut byte).is_ok() {
+            heard.extend(byte);
+        }
+        heard
+    }
+
     /// What a proxy on loopback hears of a request for a name of loopback, which it then turns down.
     fn heard_by_proxy(scheme: &str, is_allowed: bool) -> (Error, Vec<u8>, u16) {
         let [proxy, target] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
@@ -248,14 +257,16 @@ mod tests {
         let pinned = proxy::configure(&format!("{scheme}://{address}"), true).unwrap();
         let agent = Transport::new(guard, &Options::default()).new_agent(Some(pinned), false, resolver).unwrap();
         let listener = std::thread::spawn(move || {
-            let (mut socket, mut heard) = (proxy.accept().unwrap().0, vec![0; 1024]);
-            let mut count = socket.read(&mut heard).unwrap();
-            if heard[0] == 5 {
+            let mut socket = proxy.accept().unwrap().0;
+            let mut heard = read_until(&socket, |heard| heard.len() == 3);
+            if heard.first() == Some(&5) {
                 socket.write_all(&[5, 0]).unwrap();
-                count = socket.read(&mut heard).unwrap();
+                heard = read_until(&socket, |heard| heard.len() == 10);
+            } else {
+                heard.extend(read_until(&socket, |heard| heard.ends_with(b"\r\n\r\n")));
             }
             let _ = socket.write_all(b"HTTP/1.1 403 Forbidden\r\n\r\n");
-            heard[..count].to_vec()
+            heard
         });
         let error = agent.get(format!("http://inner.invalid:{port}/")).call().unwrap_err();
         // Ends the wait of a proxy that nobody has called.
